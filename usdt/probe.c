@@ -1,0 +1,34 @@
+/* What loops and renderers share: the clock, their ids and the probes of both. */
+#include "usdt/probe.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+WT_SEMAPHORE(loop_state);
+WT_SEMAPHORE(abi_v1);
+
+uint64_t wtrace_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t wtrace_new_id_(void)
+{
+    /* This probe's name tells a tracer the ABI from the file alone, before it attaches. */
+    _Static_assert(WTRACE_ABI == 1, "rename the probe");
+    STAP_PROBE(wtrace, abi_v1);
+
+    /* The count parts this copy's loops, the address parts copies of the SDK, and the time
+     * parts programs that the process runs one after another. */
+    static atomic_uint count;
+    uint64_t nth = atomic_fetch_add(&count, 1);
+    return ((wtrace_clock_ns() << 16) + (uintptr_t)&count + nth) | 1ULL << 63;
+}
+
+void wtrace_loop_state_(uint64_t id, enum wtrace_loop_state state, uint64_t number,
+                        uint64_t time_ns)
+{
+    WT_FIRE(loop_state, (uint64_t)state, number, time_ns, id);
+}
