@@ -1,3 +1,24 @@
 # What the tracer's live view shares with the reader.
 add_library(wt_account STATIC account.c text.c)
 target_link_libraries(wt_account PUBLIC m)
+
+if(NOT WTRACE_READER)
+  return()
+endif()
+
+pkg_check_modules(READER_LIBS REQUIRED IMPORTED_TARGET json-c libxxhash zlib)
+
+add_library(wt_reader STATIC
+  commands.c study.c
+  base/map.c base/message.c base/quantile.c base/series.c base/top.c base/vec.c
+  frames/csv.c frames/digest.c frames/event.c frames/jobs.c frames/stats.c frames/summary.c
+  input/context.c input/cursor.c input/record.c input/row.c input/rows.c input/source.c
+  input/trace.c
+  output/file.c output/json.c output/number.c output/percentiles.c output/say.c
+  windows/fields.c windows/stats.c windows/summary.c)
+target_link_libraries(wt_reader PUBLIC wt_account PkgConfig::READER_LIBS)
+
+add_executable(wtrace main.c options.c)
+target_link_libraries(wtrace PRIVATE wt_reader)
+
+install(TARGETS wtrace COMPONENT tracer)

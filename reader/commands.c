@@ -1,0 +1,88 @@
+#include "reader/commands.h"
+
+#include <inttypes.h>
+
+#include "reader/base/message.h"
+#include "reader/frames/csv.h"
+#include "reader/output/file.h"
+#include "reader/study.h"
+#include "reader/text.h"
+#include "reader/windows/fields.h"
+
+/* One run of a command. The second of each pair is there only with a second file. */
+struct job {
+    const struct wt_options *options;
+    FILE *out;
+    struct wt_trace traces[2];
+    struct wt_study *studies[2];
+};
+
+static int open_traces(struct job *job)
+{
+    for (int i = 0; i < job->options->file_count; i++)
+        if (wt_trace_open(&job->traces[i], job->options->files[i]))
+            return -1;
+    if (job->options->file_count == 2 && job->traces[0].kind != job->traces[1].kind)
+        return wt_fail("cannot compare %s with %s: one holds windows and the other frames",
+                       job->traces[0].source.name, job->traces[1].source.name);
+    return 0;
+}
+
+static int study_traces(struct job *job)
+{
+    for (int i = 0; i < job->options->file_count; i++) {
+        job->studies[i] = wt_study_read(&job->traces[i], job->options->command != WT_SUMMARY);
+        if (!job->studies[i])
+            return -1;
+    }
+    return 0;
+}
+
+/* Prints the result, and frees it. */
+static void print(const struct job *job, json_object *result, void (*say)(FILE *, json_object *))
+{
+    if (job->options->json)
+        fprintf(job->out, "%s\n",
+                wt_json_text(result, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+    else
+        say(job->out, result);
+    json_object_put(result);
+}
+
+static int run_printing(struct job *job)
+{
+    if (study_traces(job))
+        return -1;
+    print(job, wt_summary(job->studies[0]), wt_say_summary);
+    return 0;
+}
+
+static int run_writing(struct job *job)
+{
+    struct wt_trace *trace = &job->traces[0];
+    struct wt_file file;
+    if (wt_file_open(&file, job->options->output, trace, &job->traces[1]))
+        return -1;
+    int of_windows = trace->kind == WT_TRACE_WINDOWS;
+    uint64_t count =
+        of_windows ? wt_write_windows_csv(file.out, trace) : wt_write_events_csv(file.out, trace);
+    FILE *told = file.out == stdout ? stderr : job->out;
+    if (wt_file_close(&file, ferror(file.out) ? 0 : wt_trace_finish(trace)))
+        return -1;
+    fprintf(told, "%" PRIu64 " %s -> %s\n", count, of_windows ? "windows" : "events",
+            WT_PRINTABLE(job->options->output, SIZE_MAX));
+    return 0;
+}
+
+int wt_run(const struct wt_options *options, FILE *out)
+{
+    struct job job = {.options = options, .out = out};
+    int status = open_traces(&job);
+    if (!status)
+        status = options->output ? run_writing(&job) : run_printing(&job);
+    for (int i = 0; i < 2; i++) {
+        wt_study_free(job.studies[i]);
+        wt_trace_close(&job.traces[i]);
+    }
+    return status;
+}

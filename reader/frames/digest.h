@@ -1,0 +1,36 @@
+/* What is worth keeping of one frame's events, in a fixed size. */
+#ifndef WT_READER_FRAMES_DIGEST_H
+#define WT_READER_FRAMES_DIGEST_H
+
+#include "reader/base/top.h"
+#include "reader/frames/jobs.h"
+#include "reader/input/rows.h"
+#include "reader/output/json.h"
+
+#define WT_FRAME_ITEMS 5
+
+/* A wait that no compile or pipeline event covers, and the last route transition before it. */
+struct wt_late_wait {
+    uint64_t us;
+    struct wt_event transition; /* of type 0 if there was none */
+};
+
+struct wt_digest {
+    struct wt_rank rank; /* its duration in ms, and its place in the file */
+    struct wt_frame_row row;
+    uint64_t covered_us; /* by timed events, each microsecond once */
+    uint64_t declared_us[WTRACE_N_DECLARED];
+    struct wt_event items[WT_FRAME_ITEMS]; /* the longest; of type 0 where there are fewer */
+    struct wt_ctx_compile queued;          /* the required compile that was queued longest */
+    struct wt_late_wait after_transition;  /* the longest */
+    struct wt_event last_transition;
+    uint64_t last_event_us;
+};
+
+/* `scratch` is the caller's, to be used again for the next frame. */
+void wt_digest_frame(struct wt_digest *digest, const struct wt_frame *frame,
+                     struct wt_vec *scratch);
+
+void wt_put_digest(json_object *object, const struct wt_digest *digest);
+
+#endif

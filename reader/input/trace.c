@@ -1,0 +1,136 @@
+#include "reader/input/trace.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "format/rows.h"
+#include "reader/base/message.h"
+
+static int open_windows(struct wt_trace *trace, struct wt_identity *identity)
+{
+    struct wt_source *source = &trace->source;
+    struct wt_window_header header;
+    if (!wt_source_has(source, sizeof header))
+        return wt_fail("%s: the window trace is cut short inside its header", source->name);
+    memcpy(&header, source->at, sizeof header);
+    source->at += sizeof header;
+    if (memcmp(header.magic, WT_WINDOW_MAGIC, sizeof header.magic) != 0)
+        return wt_fail("%s: its magic is not STRATA_WT1: another version, or copied as text",
+                       source->name);
+    if (header.record_size != sizeof(union wt_record))
+        return wt_fail("%s: its record size is %" PRIu32 ", not %zu", source->name,
+                       header.record_size, sizeof(union wt_record));
+    identity->kind = WT_TRACE_WINDOWS;
+    identity->has_record = wt_source_has(source, sizeof(union wt_record));
+    if (identity->has_record)
+        identity->hash = XXH3_64bits(source->at, sizeof(union wt_record));
+    return 0;
+}
+
+static int open_rows(struct wt_trace *trace, struct wt_identity *identity)
+{
+    int found = wt_rows_open(&trace->rows, &trace->source, &trace->notes);
+    if (!found)
+        return wt_fail("%s is not a trace: it begins with neither STRATA_WT1 nor \"%s\"",
+                       trace->source.name, WT_ROWS_MAGIC);
+    /* The row as its writer spelled it, whatever has been done to the file since. */
+    const struct wt_frame_row *first = &trace->rows.next;
+    char row[WT_ROW_MAX];
+    int length = snprintf(row, sizeof row, "frame,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+                          first->number, first->duration_us, first->retained, first->overwritten);
+    *identity =
+        (struct wt_identity){WT_TRACE_ROWS, trace->rows.has_next, XXH3_64bits(row, (size_t)length)};
+    return found < 0 ? -1 : 0;
+}
+
+static int refuse_near_miss(struct wt_source *source)
+{
+    static const char utf16[] = "is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`";
+    static const struct {
+        const char *prefix, *what;
+    } near_misses[] = {
+        {"STWT", "is in the unrelated STWT format of a Strata fork, not STRATA_WT1"},
+        {WT_CTX_MAGIC, "is a .ctx file; name the trace beside it instead"},
+        {"\xff\xfe", utf16},
+        {"\xfe\xff", utf16},
+    };
+    if (!wt_source_has(source, 1))
+        return source->failed ? -1 : wt_fail("%s is empty", source->name);
+    for (size_t i = 0; i < WT_COUNT_OF(near_misses); i++)
+        if (wt_source_begins(source, near_misses[i].prefix))
+            return wt_fail("%s %s", source->name, near_misses[i].what);
+    return 0;
+}
+
+int wt_trace_open(struct wt_trace *trace, const char *path)
+{
+    *trace = (struct wt_trace){.path = path};
+    if (wt_source_open(&trace->source, path))
+        return wt_fail("cannot open %s: %s", path, strerror(errno));
+    if (refuse_near_miss(&trace->source))
+        return -1;
+    struct wt_identity identity = {0};
+    if (wt_source_begins(&trace->source, "STRATA_WT") ? open_windows(trace, &identity)
+                                                      : open_rows(trace, &identity))
+        return -1;
+    trace->kind = identity.kind;
+    wt_context_load(&trace->context, path, identity, &trace->notes);
+    return 0;
+}
+
+void wt_trace_close(struct wt_trace *trace)
+{
+    wt_source_close(&trace->source);
+    wt_rows_close(&trace->rows);
+    wt_context_free(&trace->context);
+    wt_strings_free(&trace->notes);
+}
+
+const union wt_record *wt_trace_any_record(struct wt_trace *trace)
+{
+    if (!wt_source_has(&trace->source, sizeof(union wt_record)))
+        return NULL;
+    const union wt_record *record = (const void *)trace->source.at;
+    trace->source.at += sizeof *record;
+    trace->records++;
+    return record;
+}
+
+const union wt_record *wt_trace_sound_record(struct wt_trace *trace)
+{
+    const union wt_record *record;
+    const char *flaw;
+    while ((record = wt_trace_any_record(trace)) && (flaw = wt_record_flaw(record))) {
+        if (!trace->flawed++) {
+            trace->first_flawed = trace->records - 1;
+            trace->first_flaw = flaw;
+        }
+    }
+    return record;
+}
+
+const struct wt_frame *wt_trace_frame(struct wt_trace *trace)
+{
+    return wt_rows_read(&trace->rows);
+}
+
+int wt_trace_finish(struct wt_trace *trace)
+{
+    const struct wt_source *source = &trace->source;
+    if (source->failed)
+        return -1;
+    if (source->cut_short)
+        wt_note(&trace->notes, "%s: the gzip stream is cut short", source->name);
+    if (wt_source_left(source))
+        wt_note(&trace->notes, "%s: a partial last record of %zu bytes is left out", source->name,
+                wt_source_left(source));
+    if (trace->flawed)
+        wt_note(&trace->notes,
+                "%s: records left out for a NaN, negative or absurd value: %" PRIu64
+                "; the first is record %" PRIu64 ", in `%s`",
+                source->name, trace->flawed, trace->first_flawed, trace->first_flaw);
+    return 0;
+}

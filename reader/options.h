@@ -1,0 +1,25 @@
+/* The command line of `wtrace`. */
+#ifndef WT_READER_OPTIONS_H
+#define WT_READER_OPTIONS_H
+
+enum wt_command {
+    WT_SUMMARY,
+    WT_WHY,
+    WT_DIFF,
+    WT_TIMELINE,
+    WT_REPORT
+};
+
+struct wt_options {
+    enum wt_command command;
+    const char *files[2];
+    int file_count;
+    const char *output; /* -o or --csv */
+    int json;
+    double fail_above; /* NaN if not given */
+};
+
+/* Exits with 0 after --help or --version, and with 2 on wrong usage. */
+struct wt_options wt_parse_options(int argc, char **argv);
+
+#endif
