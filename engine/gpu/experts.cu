@@ -1,0 +1,143 @@
+/* The top tier's expert pass, for CUDA and for HIP. It keeps to what C and C++ share, so that the
+ * tests can also build it for the host, with a runtime of their own. */
+#ifndef GPU
+#include "engine/gpu/runtime.h"
+#endif
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "engine/blocks.h"
+#include "engine/gpu/backend.h"
+
+#define LANES 32 /* threads that share a row; a block is one row of one entry */
+
+#define TRY(call)                              \
+    do {                                       \
+        const GPU(Error_t) error = (call);     \
+        if (error != GPU(Success))             \
+            return GPU(GetErrorString)(error); \
+    } while (0)
+
+struct gpu {
+    struct gpu_sizes sizes;
+    GPU(Stream_t) pass, loads;
+    uint8_t *weights;
+    float *in, *hidden, *out; /* [entries][width], [entries][ffn], [entries][width] */
+};
+
+/* This block's row of the matrix, times x. Lane 0 gets the sum. */
+static __device__ float row_dot(const uint8_t *weights, struct matrix matrix, const float *x)
+{
+    const uint8_t *row = weights + matrix.offset + blockIdx.x * matrix.row_bytes;
+    const size_t groups = matrix.columns / GROUP, rest = groups * GROUP + threadIdx.x;
+    float sum = rest < matrix.columns ? plain_weight(matrix.type, row, rest) * x[rest] : 0;
+    for (size_t group = threadIdx.x; group < groups; group += LANES) {
+        float decoded[GROUP];
+        decode_group(matrix.type, row, group, decoded);
+        for (size_t i = 0; i < GROUP; i++)
+            sum += decoded[i] * x[group * GROUP + i];
+    }
+    for (unsigned lanes = LANES / 2; lanes; lanes /= 2)
+        sum += GPU_SHUFFLE_DOWN(sum, lanes);
+    return sum;
+}
+
+static __global__ void widen(const uint8_t *weights, struct matrix gate, struct matrix up,
+                             const float *in, float *hidden)
+{
+    const float *x = in + blockIdx.y * gate.columns;
+    const float gated = row_dot(weights, gate, x), raised = row_dot(weights, up, x);
+    if (!threadIdx.x)
+        hidden[blockIdx.y * gate.rows + blockIdx.x] = gated / (1 + expf(-gated)) * raised;
+}
+
+static __global__ void narrow(const uint8_t *weights, struct matrix down, const float *hidden,
+                              float *out)
+{
+    const float sum = row_dot(weights, down, hidden + blockIdx.y * down.columns);
+    if (!threadIdx.x)
+        out[blockIdx.y * down.rows + blockIdx.x] = sum;
+}
+
+static const char *gpu_open(struct gpu **opened, const struct gpu_sizes *sizes)
+{
+    int devices = 0;
+    TRY(GPU(GetDeviceCount)(&devices));
+    if (!devices)
+        return "no device was found";
+    struct gpu *gpu = *opened = (struct gpu *)calloc(1, sizeof *gpu);
+    if (!gpu)
+        return "out of host memory";
+    gpu->sizes = *sizes;
+    TRY(GPU(StreamCreateWithFlags)(&gpu->pass, GPU(StreamNonBlocking)));
+    TRY(GPU(StreamCreateWithFlags)(&gpu->loads, GPU(StreamNonBlocking)));
+    TRY(GPU(Malloc)((void **)&gpu->weights, sizes->weight_bytes));
+    TRY(GPU(Malloc)((void **)&gpu->in, sizes->entries * sizes->width * sizeof(float)));
+    TRY(GPU(Malloc)((void **)&gpu->hidden, sizes->entries * sizes->ffn * sizeof(float)));
+    TRY(GPU(Malloc)((void **)&gpu->out, sizes->entries * sizes->width * sizeof(float)));
+    return NULL;
+}
+
+static void gpu_close(struct gpu *gpu)
+{
+    if (!gpu)
+        return;
+    (void)GPU(Free)(gpu->weights);
+    (void)GPU(Free)(gpu->in);
+    (void)GPU(Free)(gpu->hidden);
+    (void)GPU(Free)(gpu->out);
+    if (gpu->pass)
+        (void)GPU(StreamDestroy)(gpu->pass);
+    if (gpu->loads)
+        (void)GPU(StreamDestroy)(gpu->loads);
+    free(gpu);
+}
+
+static const char *gpu_store(struct gpu *gpu, size_t offset, const void *bytes, size_t size)
+{
+    TRY(GPU(MemcpyAsync)(gpu->weights + offset, bytes, size, GPU(MemcpyHostToDevice), gpu->loads));
+    TRY(GPU(StreamSynchronize)(gpu->loads));
+    return NULL;
+}
+
+static const char *gpu_send(struct gpu *gpu, size_t offset, const void *bytes, size_t size)
+{
+    TRY(GPU(MemcpyAsync)(gpu->weights + offset, bytes, size, GPU(MemcpyHostToDevice), gpu->pass));
+    return NULL;
+}
+
+static const char *gpu_begin(struct gpu *gpu, const float *in, size_t entries)
+{
+    const size_t size = entries * gpu->sizes.width * sizeof(float);
+    TRY(GPU(MemcpyAsync)(gpu->in, in, size, GPU(MemcpyHostToDevice), gpu->pass));
+    return NULL;
+}
+
+static const char *gpu_run(struct gpu *gpu, const struct expert *expert, size_t first, size_t count)
+{
+    const size_t width = gpu->sizes.width, ffn = gpu->sizes.ffn;
+    float *hidden = gpu->hidden + first * ffn;
+    GPU_LAUNCH(widen, (unsigned)ffn, (unsigned)count, LANES, gpu->pass, gpu->weights,
+               expert->part[GATE], expert->part[UP], gpu->in + first * width, hidden);
+    TRY(GPU(GetLastError)());
+    GPU_LAUNCH(narrow, (unsigned)width, (unsigned)count, LANES, gpu->pass, gpu->weights,
+               expert->part[DOWN], hidden, gpu->out + first * width);
+    TRY(GPU(GetLastError)());
+    return NULL;
+}
+
+static const char *gpu_finish(struct gpu *gpu, float *out, size_t entries)
+{
+    const size_t size = entries * gpu->sizes.width * sizeof(float);
+    TRY(GPU(MemcpyAsync)(out, gpu->out, size, GPU(MemcpyDeviceToHost), gpu->pass));
+    TRY(GPU(StreamSynchronize)(gpu->pass));
+    return NULL;
+}
+
+GPU_EXPORT const struct gpu_backend *wtrace_gpu_backend(void)
+{
+    static const struct gpu_backend backend = {WTRACE_VERSION, gpu_open,  gpu_close, gpu_store,
+                                               gpu_send,       gpu_begin, gpu_run,   gpu_finish};
+    return &backend;
+}
