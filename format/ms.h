@@ -50,7 +50,7 @@ static inline uint64_t wt_ms_bits(uint64_t ns)
 typedef uint64_t wt_ms;
 
 /* Global, so that the verifier checks it once and not at each of its 13 calls. */
-__attribute__((noinline)) wt_ms wt_ms_from_ns(uint64_t ns)
+__attribute__((noinline, weak)) wt_ms wt_ms_from_ns(uint64_t ns)
 {
     return wt_ms_bits(ns);
 }

@@ -4,7 +4,13 @@
 #include <stdatomic.h>
 #include <time.h>
 
-WT_SEMAPHORE(loop_state);
+/* The kernel finds a semaphore by its file offset, in the first writable mapping that holds it.
+ * lld lets two writable segments share a file page, so the section starts on a page of its own. */
+#ifdef __aarch64__
+WT_SEMAPHORE(loop_state) __attribute__((aligned(65536)));
+#else
+WT_SEMAPHORE(loop_state) __attribute__((aligned(4096)));
+#endif
 WT_SEMAPHORE(abi_v1);
 
 uint64_t wtrace_clock_ns(void)

@@ -1,0 +1,29 @@
+/* What an ELF file of the target offers to a tracer. The file is not trusted. */
+#ifndef WT_LOADER_BINARY_H
+#define WT_LOADER_BINARY_H
+
+#include <gelf.h>
+#include <stdbool.h>
+
+#define WT_MAX_NOTE_BYTES (4 << 20)
+
+struct wt_binary {
+    Elf *elf; /* NULL if the file is no ELF file */
+    const char *path;
+};
+
+/* `fd` and `path` stay the caller's, and must outlive it. */
+struct wt_binary wt_binary_open(int fd, const char *path);
+void wt_binary_close(struct wt_binary *binary);
+
+/* Whether it is a 64-bit binary of the tracer's own architecture. */
+bool wt_binary_is_native(const struct wt_binary *binary);
+
+/* Visits the name of each site of a wtrace probe. False if its notes are past the limit. */
+bool wt_binary_each_probe(const struct wt_binary *binary,
+                          void (*visit)(const char *name, void *context), void *context);
+
+/* Whether it defines this function, in either symbol table. */
+bool wt_binary_has_function(const struct wt_binary *binary, const char *name);
+
+#endif

@@ -1,0 +1,37 @@
+/* Finds what can be traced among a process's binaries. Each file is examined once. */
+#ifndef WT_LOADER_SURVEY_H
+#define WT_LOADER_SURVEY_H
+
+#include "loader/probes/source.h"
+
+#define WT_MAX_FINDS 16
+
+struct wt_file_id {
+    uint64_t dev, ino;
+};
+
+struct wt_find {
+    const struct wt_source *source;
+    struct wt_offer offer;
+    struct wt_file_id id;
+    int fd;
+    char path[256];
+};
+
+struct wt_survey {
+    struct wt_find finds[WT_MAX_FINDS]; /* only ever added to, until wt_survey_forget() */
+    size_t count;
+    char refusal[512]; /* why a binary that looked traceable is not */
+    bool has_vulkan;
+    int unopened_error;        /* of a binary that could not be looked at */
+    struct wt_file_id *barren; /* files that offer nothing, in any process */
+};
+
+/* Adds what the process has mapped since the last scan. -1 with errno if its maps are closed. */
+int wt_survey_scan(struct wt_survey *survey, pid_t thread);
+
+/* Drops the finds, to go on with another process. */
+void wt_survey_forget(struct wt_survey *survey);
+void wt_survey_free(struct wt_survey *survey);
+
+#endif

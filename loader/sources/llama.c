@@ -1,0 +1,103 @@
+/* The source for an unmodified llama.cpp, in libllama.so or linked in. */
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "llama.skel.h"
+#include "loader/probes/source.h"
+#include "loader/say.h"
+
+/* Every function that fetches an output calls this one; llama_synchronize() is but one of them. */
+#define INNER_SYNCHRONIZE "_ZN13llama_context11synchronizeEv"
+#define HAS_INNER_SYNCHRONIZE 1
+
+/* llama_decode is last, so that the first window is seen whole. llama_memory_clear came in June
+ * 2025, so it also vouches for the layout of llama_batch, which changed in October 2024. */
+static const struct {
+    const char *function, *program;
+} hooks[] = {
+    {"llama_synchronize", "on_synchronize"},
+    {"llama_sampler_apply", "on_sampler_apply"},
+    {"llama_sampler_accept", "on_sampler_accept"},
+    {"llama_memory_clear", "on_memory_clear"},
+    {"llama_free", "on_free"},
+    {"llama_decode", "on_decode"},
+};
+#define N_HOOKS (sizeof hooks / sizeof *hooks)
+
+static void examine(const struct wt_binary *binary, struct wt_offer *offer)
+{
+    if (!wt_binary_has_function(binary, "llama_decode"))
+        return;
+    for (size_t i = 0; i < N_HOOKS; i++)
+        if (!wt_binary_has_function(binary, hooks[i].function)) {
+            snprintf(offer->refusal, sizeof offer->refusal,
+                     "is a llama.cpp without %s, whose batches we might misread; use a build from "
+                     "July 2025 or later",
+                     hooks[i].function);
+            return;
+        }
+    *offer = (struct wt_offer){
+        .kinds = WT_KIND_BIT(WT_TRACE_WINDOWS),
+        .name = "llama.cpp",
+        .how = "llama.cpp's API",
+        .unknown_fields =
+            (2 * WT_POS_BIT - 1) & ~(WT_PHASE_BIT(WTRACE_RUN) | WT_PHASE_BIT(WTRACE_COMMIT)),
+        .details = wt_binary_has_function(binary, INNER_SYNCHRONIZE) ? HAS_INNER_SYNCHRONIZE : 0,
+    };
+}
+
+static int load(struct wt_attachment *attachment)
+{
+    struct llama_bpf *bpf = attachment->state = llama_bpf__open();
+    if (!bpf)
+        return -errno;
+    bpf->rodata->origin = attachment->origin;
+    return wt_programs_load(attachment->programs, bpf->obj);
+}
+
+static int attach(struct wt_attachment *attachment)
+{
+    const struct llama_bpf *bpf = attachment->state;
+    int error = 0;
+    for (size_t i = 0; i < N_HOOKS && !error; i++) {
+        LIBBPF_OPTS(bpf_uprobe_opts, options, .func_name = hooks[i].function);
+        struct bpf_program *program = bpf_object__find_program_by_name(bpf->obj, hooks[i].program);
+        if (program == bpf->progs.on_synchronize && attachment->offer.details)
+            options.func_name = INNER_SYNCHRONIZE;
+        error = wt_links_add(attachment->links,
+                             bpf_program__attach_uprobe_opts(program, attachment->thread,
+                                                             attachment->path, 0, &options));
+    }
+    return error;
+}
+
+static void tick(struct wt_attachment *attachment, bool ending)
+{
+    const struct llama_bpf *bpf = attachment->state;
+    for (uint64_t slot = 0; slot < bpf_map__max_entries(bpf->maps.llama_contexts); slot++) {
+        uint64_t arguments[] = {slot, ending};
+        LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof arguments);
+        bpf_prog_test_run_opts(bpf_program__fd(bpf->progs.close_if_idle), &run);
+    }
+    uint32_t zero = 0;
+    uint64_t unreadable = 0;
+    bpf_map_lookup_elem(bpf_map__fd(bpf->maps.llama_unreadable), &zero, &unreadable);
+    if (ending && unreadable)
+        wt_say("%llu batches were not laid out as llama.h says, and count as lost; this "
+               "llama.cpp may be newer than the tracer",
+               (unsigned long long)unreadable);
+}
+
+static void unload(struct wt_attachment *attachment)
+{
+    llama_bpf__destroy(attachment->state);
+}
+
+static const struct wt_source llama = {.is_adapter = true,
+                                       .examine = examine,
+                                       .load = load,
+                                       .attach = attach,
+                                       .tick = tick,
+                                       .unload = unload};
+WT_SOURCE(llama);
