@@ -5,18 +5,15 @@ add_library(wt_engine STATIC
   prompts.c ram.c serve.c slots.c stop.c terminal.c thread.c timing.c tokenize.c top.c vocab.c
   weights.c)
 target_link_libraries(wt_engine PUBLIC wtrace::sdk Threads::Threads m ${CMAKE_DL_LIBS})
-# Only the kernels fuse a multiply with an add, and they say where: results must not vary with
-# what the compiler chose to inline.
-target_compile_options(wt_engine PRIVATE -ffp-contract=off -fno-math-errno)
-if(WTRACE_SANITIZE)
-  set_source_files_properties(kernels.c PROPERTIES COMPILE_OPTIONS -g1)
-else()
-  set_source_files_properties(attention.c experts.c forward.c kernels.c
-    PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-endif()
+# -Wpsabi is about passing vectors to functions, and all that take one are inlined.
+set_source_files_properties(kernels.c PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
+set_source_files_properties(attention.c experts.c forward.c
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 add_executable(wtrace-engine main.c)
 target_link_libraries(wtrace-engine PRIVATE wt_engine)
 install(TARGETS wtrace-engine COMPONENT examples)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/man/wtrace-engine.1
   DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT examples)
+
+add_subdirectory(gpu)

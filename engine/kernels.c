@@ -2,57 +2,51 @@
 
 #include "engine/blocks.h"
 
-/* `type` and `fused` are constants wherever these are inlined, which leaves plain loops of 32. */
+/* `type` is a constant wherever these are inlined, which leaves no branch on it in the loops. */
 
-BLOCK_INLINE float multiply_add(bool fused, float a, float b, float sum)
-{
-    return fused ? __builtin_fmaf(a, b, sum) : a * b + sum;
-}
+_Static_assert(GROUP == 4 * LANES, "a group is four vectors");
 
-BLOCK_INLINE float add_lanes(const float *lanes)
+LANES_INLINE float dot(enum weight_type type, const uint8_t *row, const float *x, size_t columns)
 {
-    float eight[8], four[4];
-    for (int i = 0; i < 8; i++)
-        eight[i] = (lanes[i] + lanes[i + 16]) + (lanes[i + 8] + lanes[i + 24]);
-    for (int i = 0; i < 4; i++)
-        four[i] = eight[i] + eight[i + 4];
-    return (four[0] + four[2]) + (four[1] + four[3]);
-}
-
-BLOCK_INLINE float dot(enum weight_type type, bool fused, const uint8_t *row, const float *x,
-                       size_t columns)
-{
-    float lanes[GROUP] = {0};
+    floats a = {0}, b = {0}, c = {0}, d = {0};
     for (size_t group = 0; group < columns / GROUP; group++) {
-        float weights[GROUP];
-        decode_group(type, row, group, weights);
-        for (size_t i = 0; i < GROUP; i++)
-            lanes[i] = multiply_add(fused, weights[i], x[group * GROUP + i], lanes[i]);
+        const floats *inputs = (const floats *)(x + group * GROUP);
+        a += decode(type, row, group, 0) * inputs[0];
+        b += decode(type, row, group, 8) * inputs[1];
+        c += decode(type, row, group, 16) * inputs[2];
+        d += decode(type, row, group, 24) * inputs[3];
     }
-    float sum = add_lanes(lanes);
+    a = (a + b) + (c + d);
+    float sum = ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7]));
+    /* Exact products, so that it makes no difference which of them the compiler fuses. */
     for (size_t i = columns - columns % GROUP; i < columns; i++)
-        sum = multiply_add(fused, plain_weight(type, row, i), x[i], sum);
+        sum = (float)((double)plain_weight(type, row, i) * x[i] + sum);
     return sum;
 }
 
-BLOCK_INLINE void unpack_row(enum weight_type type, const uint8_t *restrict row,
-                             float *restrict out, size_t columns)
+LANES_INLINE void unpack_row(enum weight_type type, const uint8_t *row, float *out, size_t columns)
 {
-    for (size_t group = 0; group < columns / GROUP; group++)
-        decode_group(type, row, group, out + group * GROUP);
+    for (size_t group = 0; group < columns / GROUP; group++) {
+        const floats a = decode(type, row, group, 0), b = decode(type, row, group, 8);
+        const floats c = decode(type, row, group, 16), d = decode(type, row, group, 24);
+        floats *outputs = (floats *)(out + group * GROUP);
+        outputs[0] = a;
+        outputs[1] = b;
+        outputs[2] = c;
+        outputs[3] = d;
+    }
     for (size_t i = columns - columns % GROUP; i < columns; i++)
         out[i] = plain_weight(type, row, i);
 }
 
-BLOCK_INLINE void multiply_as(enum weight_type type, bool fused, const struct matrix *weights,
-                              const float *x, size_t tokens, float *y, size_t y_stride,
-                              float *unpacked)
+LANES_INLINE void multiply_as(enum weight_type type, const struct matrix *weights, const float *x,
+                              size_t tokens, float *y, size_t y_stride, float *unpacked)
 {
     const size_t columns = weights->columns;
     for (size_t r = 0; r < weights->rows; r++) {
         const uint8_t *row = weights->data + r * weights->row_bytes;
         if (tokens == 1) {
-            y[r] = dot(type, fused, row, x, columns);
+            y[r] = dot(type, row, x, columns);
             continue;
         }
         if (type != WEIGHT_F32) { /* decode the row once for the whole batch */
@@ -60,13 +54,13 @@ BLOCK_INLINE void multiply_as(enum weight_type type, bool fused, const struct ma
             row = (const uint8_t *)unpacked;
         }
         for (size_t t = 0; t < tokens; t++)
-            y[t * y_stride + r] = dot(WEIGHT_F32, fused, row, x + t * columns, columns);
+            y[t * y_stride + r] = dot(WEIGHT_F32, row, x + t * columns, columns);
     }
 }
 
-#define MULTIPLY_CASE(NAME, ...)                                                      \
-    case WEIGHT_##NAME:                                                               \
-        multiply_as(WEIGHT_##NAME, fused, weights, x, tokens, y, y_stride, unpacked); \
+#define MULTIPLY_CASE(NAME, ...)                                               \
+    case WEIGHT_##NAME:                                                        \
+        multiply_as(WEIGHT_##NAME, weights, x, tokens, y, y_stride, unpacked); \
         break;
 
 #define UNPACK_CASE(NAME, ...)                                 \
@@ -74,7 +68,7 @@ BLOCK_INLINE void multiply_as(enum weight_type type, bool fused, const struct ma
         unpack_row(WEIGHT_##NAME, row, out, weights->columns); \
         break;
 
-#define DEFINE_KERNELS(name, attributes, has_fma, test)                                  \
+#define DEFINE_KERNELS(name, attributes, test)                                           \
     static bool usable_##name(void)                                                      \
     {                                                                                    \
         return test;                                                                     \
@@ -82,7 +76,6 @@ BLOCK_INLINE void multiply_as(enum weight_type type, bool fused, const struct ma
     attributes static void multiply_##name(const struct matrix *weights, const float *x, \
                                            size_t tokens, float *y, size_t y_stride)     \
     {                                                                                    \
-        const bool fused = has_fma;                                                      \
         _Alignas(64) float unpacked[MAX_COLUMNS];                                        \
         switch (weights->type) {                                                         \
             WEIGHT_TYPES(MULTIPLY_CASE)                                                  \
@@ -99,14 +92,12 @@ BLOCK_INLINE void multiply_as(enum weight_type type, bool fused, const struct ma
     }
 
 #ifdef __x86_64__
-#define HAS __builtin_cpu_supports
-#define INSTRUCTION_SETS(X)                                                        \
-    X(avx512, __attribute__((target("avx512f,avx512bw,avx512vl,avx2,fma"))), true, \
-      HAS("avx512f") && HAS("avx512bw") && HAS("avx512vl"))                        \
-    X(avx2, __attribute__((target("avx2,fma"))), true, HAS("avx2") && HAS("fma"))  \
-    X(generic, , false, true)
+#define INSTRUCTION_SETS(X)                                            \
+    X(avx2, __attribute__((target("avx2,fma"))),                       \
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) \
+    X(generic, , true)
 #else
-#define INSTRUCTION_SETS(X) X(generic, , false, true)
+#define INSTRUCTION_SETS(X) X(generic, , true)
 #endif
 
 #define KERNELS_ENTRY(name, ...) {#name, usable_##name, multiply_##name, unpack_##name},

@@ -10,8 +10,6 @@
 #include "engine/blocks.h"
 #include "engine/gpu/backend.h"
 
-#define LANES 32 /* threads that share a row; a block is one row of one entry */
-
 #define TRY(call)                              \
     do {                                       \
         const GPU(Error_t) error = (call);     \
@@ -26,20 +24,16 @@ struct gpu {
     float *in, *hidden, *out; /* [entries][width], [entries][ffn], [entries][width] */
 };
 
-/* This block's row of the matrix, times x. Lane 0 gets the sum. */
+/* A block is one row for one entry, with a thread for each weight of a group. Thread 0 gets the
+ * row times x. */
 static __device__ float row_dot(const uint8_t *weights, struct matrix matrix, const float *x)
 {
     const uint8_t *row = weights + matrix.offset + blockIdx.x * matrix.row_bytes;
-    const size_t groups = matrix.columns / GROUP, rest = groups * GROUP + threadIdx.x;
-    float sum = rest < matrix.columns ? plain_weight(matrix.type, row, rest) * x[rest] : 0;
-    for (size_t group = threadIdx.x; group < groups; group += LANES) {
-        float decoded[GROUP];
-        decode_group(matrix.type, row, group, decoded);
-        for (size_t i = 0; i < GROUP; i++)
-            sum += decoded[i] * x[group * GROUP + i];
-    }
-    for (unsigned lanes = LANES / 2; lanes; lanes /= 2)
-        sum += GPU_SHUFFLE_DOWN(sum, lanes);
+    float sum = 0;
+    for (size_t column = threadIdx.x; column < matrix.columns; column += GROUP)
+        sum += decode(matrix.type, row, column / GROUP, (int)threadIdx.x) * x[column];
+    for (unsigned threads = GROUP / 2; threads; threads /= 2)
+        sum += GPU_SHUFFLE_DOWN(sum, threads);
     return sum;
 }
 
@@ -118,10 +112,10 @@ static const char *gpu_run(struct gpu *gpu, const struct expert *expert, size_t 
 {
     const size_t width = gpu->sizes.width, ffn = gpu->sizes.ffn;
     float *hidden = gpu->hidden + first * ffn;
-    GPU_LAUNCH(widen, (unsigned)ffn, (unsigned)count, LANES, gpu->pass, gpu->weights,
+    GPU_LAUNCH(widen, (unsigned)ffn, (unsigned)count, GROUP, gpu->pass, gpu->weights,
                expert->part[GATE], expert->part[UP], gpu->in + first * width, hidden);
     TRY(GPU(GetLastError)());
-    GPU_LAUNCH(narrow, (unsigned)width, (unsigned)count, LANES, gpu->pass, gpu->weights,
+    GPU_LAUNCH(narrow, (unsigned)width, (unsigned)count, GROUP, gpu->pass, gpu->weights,
                expert->part[DOWN], hidden, gpu->out + first * width);
     TRY(GPU(GetLastError)());
     return NULL;
