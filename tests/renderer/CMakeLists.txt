@@ -1,0 +1,23 @@
+wtrace_unit_test(test_route wt_renderer)
+wtrace_unit_test(test_workers wt_renderer)
+wtrace_unit_test(test_frame_times wt_renderer)
+wtrace_pytest(test_command)
+wtrace_pytest(test_events)
+wtrace_pytest(test_pictures)
+if(WTRACE_TRACER)
+  wtrace_pytest(test_traced privileged)
+endif()
+
+# ThreadSanitizer cannot share a program with the other sanitizers.
+if(NOT WTRACE_SANITIZE)
+  get_target_property(sources wt_renderer SOURCES)
+  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/renderer/)
+  add_executable(renderer_tsan ${sources} ${PROJECT_SOURCE_DIR}/renderer/main.c)
+  target_include_directories(renderer_tsan PRIVATE ${PROJECT_BINARY_DIR}/renderer)
+  target_link_libraries(renderer_tsan PRIVATE $<TARGET_PROPERTY:wt_renderer,LINK_LIBRARIES>)
+  target_compile_options(renderer_tsan PRIVATE -fsanitize=thread -O1)
+  target_link_options(renderer_tsan PRIVATE -fsanitize=thread)
+  # One entry for each file keeps clang-tidy from checking it twice.
+  set_target_properties(renderer_tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  wtrace_pytest(test_races unsanitized)
+endif()
