@@ -12,9 +12,11 @@ add_library(wt_reader STATIC
   commands.c study.c
   base/map.c base/message.c base/quantile.c base/series.c base/top.c base/vec.c
   frames/csv.c frames/digest.c frames/event.c frames/jobs.c frames/stats.c frames/summary.c
-  input/context.c input/cursor.c input/record.c input/row.c input/rows.c input/source.c
-  input/trace.c
-  output/file.c output/json.c output/number.c output/percentiles.c output/say.c
+  input/context.c input/cursor.c input/record.c input/row.c input/rows.c input/scene.c
+  input/source.c input/trace.c
+  output/file.c output/json.c output/number.c output/percentiles.c output/say.c output/stack.c
+  why/blame.c why/division.c why/evidence.c why/print.c why/slow.c why/stacks.c why/verdict.c
+  why/why.c
   windows/fields.c windows/stats.c windows/summary.c)
 target_link_libraries(wt_reader PUBLIC wt_account PkgConfig::READER_LIBS)
 

@@ -7,6 +7,7 @@
 #include "reader/output/file.h"
 #include "reader/study.h"
 #include "reader/text.h"
+#include "reader/why/why.h"
 #include "reader/windows/fields.h"
 
 /* One run of a command. The second of each pair is there only with a second file. */
@@ -15,6 +16,7 @@ struct job {
     FILE *out;
     struct wt_trace traces[2];
     struct wt_study *studies[2];
+    struct wt_division divisions[2];
 };
 
 static int open_traces(struct job *job)
@@ -34,6 +36,8 @@ static int study_traces(struct job *job)
         job->studies[i] = wt_study_read(&job->traces[i], job->options->command != WT_SUMMARY);
         if (!job->studies[i])
             return -1;
+        if (job->options->command != WT_SUMMARY)
+            wt_divide(&job->divisions[i], job->studies[i]);
     }
     return 0;
 }
@@ -53,7 +57,10 @@ static int run_printing(struct job *job)
 {
     if (study_traces(job))
         return -1;
-    print(job, wt_summary(job->studies[0]), wt_say_summary);
+    if (job->options->command == WT_WHY)
+        print(job, wt_why(job->studies[0], &job->divisions[0]), wt_say_why);
+    else
+        print(job, wt_summary(job->studies[0]), wt_say_summary);
     return 0;
 }
 
@@ -81,6 +88,7 @@ int wt_run(const struct wt_options *options, FILE *out)
     if (!status)
         status = options->output ? run_writing(&job) : run_printing(&job);
     for (int i = 0; i < 2; i++) {
+        wt_division_free(&job.divisions[i]);
         wt_study_free(job.studies[i]);
         wt_trace_close(&job.traces[i]);
     }

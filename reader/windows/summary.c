@@ -64,7 +64,7 @@ static json_object *by_request(const struct wt_window_stats *stats, const struct
     return rows;
 }
 
-static json_object *by_size(const struct wt_window_stats *stats)
+json_object *wt_by_size(const struct wt_window_stats *stats)
 {
     json_object *rows = wt_array();
     for (int i = 0; i < WT_PROMPT_GROUP; i++) {
@@ -95,7 +95,7 @@ void wt_put_window_summary(json_object *summary, struct wt_window_stats *stats,
     WT_EACH (const struct wt_ranked_record, slow, &stats->slowest.items)
         wt_put_record(wt_append_object(slowest), trace, &slow->record, slow->rank.order);
     wt_put(summary, "by_request", by_request(stats, trace));
-    wt_put(summary, "by_T", by_size(stats));
+    wt_put(summary, "by_T", wt_by_size(stats));
 }
 
 static void say_known_lines(FILE *out, json_object *summary)
@@ -113,7 +113,7 @@ static void say_known_lines(FILE *out, json_object *summary)
 
 static void say_slowest(FILE *out, json_object *rows)
 {
-    static const struct wt_column with_reads[] = {
+    static const struct wt_column columns[] = {
         {"req", "{req}"},
         {"win", "{win}"},
         {"T", "{T}"},
@@ -126,12 +126,26 @@ static void say_slowest(FILE *out, json_object *rows)
         {"ram_moved", "{ram_moved}"},
         {0},
     };
-    wt_say_table(out, "Slowest windows", rows, with_reads, 5);
+    wt_say_table(out, "Slowest windows", rows, columns, 5);
 }
 
-static void say_tallies(FILE *out, json_object *summary)
+void wt_say_by_size(FILE *out, json_object *rows)
 {
-    static const struct wt_column request_columns[] = {
+    static const struct wt_column columns[] = {
+        {"T", "{size}"},
+        {"windows", "{windows}"},
+        {"ms/window", "{ms_per_window:f}"},
+        {"acceptance", "{acceptance:%?-}"},
+        {"tokens/window", "{tokens_per_window:2}"},
+        {"ms/token", "{ms_per_token:f}"},
+        {0},
+    };
+    wt_say_table(out, "By window size", rows, columns, SIZE_MAX);
+}
+
+static void say_requests(FILE *out, json_object *summary)
+{
+    static const struct wt_column columns[] = {
         {"req", "{req}"},
         {"windows", "{windows}"},
         {"tokens", "{tokens}"},
@@ -141,22 +155,12 @@ static void say_tallies(FILE *out, json_object *summary)
         {"file_reads", "{file_reads}"},
         {0},
     };
-    static const struct wt_column size_columns[] = {
-        {"T", "{size}"},
-        {"windows", "{windows}"},
-        {"ms/window", "{ms_per_window:f}"},
-        {"acceptance", "{acceptance:%?-}"},
-        {"tokens/window", "{tokens_per_window:2}"},
-        {"ms/token", "{ms_per_token:f}"},
-        {0},
-    };
     json_object *requests = wt_get(summary, "by_request");
     int many = wt_length(requests) > SHOWN_REQUESTS;
     if (many)
         wt_keep_largest(requests, "ms_per_token", WT_LISTED_REQUESTS);
-    wt_say_table(out, many ? "By request, slowest first" : "By request", requests, request_columns,
+    wt_say_table(out, many ? "By request, slowest first" : "By request", requests, columns,
                  SHOWN_REQUESTS);
-    wt_say_table(out, "By window size", wt_get(summary, "by_T"), size_columns, SIZE_MAX);
 }
 
 void wt_say_window_summary(FILE *out, json_object *summary)
@@ -175,5 +179,6 @@ void wt_say_window_summary(FILE *out, json_object *summary)
                "Prompts: {tokens} token{tokens:s} in {ms:2} ms and {windows} window{windows:s}, "
                "which the tables leave out\n");
     say_slowest(out, wt_get(summary, "slowest"));
-    say_tallies(out, summary);
+    say_requests(out, summary);
+    wt_say_by_size(out, wt_get(summary, "by_T"));
 }

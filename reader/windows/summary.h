@@ -9,4 +9,8 @@ void wt_put_window_summary(json_object *summary, struct wt_window_stats *stats,
                            const struct wt_trace *trace);
 void wt_say_window_summary(FILE *out, json_object *summary);
 
+/* For each T: ms, acceptance and ms per emitted token. */
+json_object *wt_by_size(const struct wt_window_stats *stats);
+void wt_say_by_size(FILE *out, json_object *rows);
+
 #endif
