@@ -113,7 +113,7 @@ static void choose_shape(struct plan *plan)
     size_t layers = LAYERS, width = block < HEAD_WIDTH ? HEAD_WIDTH : block;
     while (lay_out(plan, layers, 2 * width, 2 * width) <= target)
         width *= 2;
-    while (layers > 1 && lay_out(plan, layers, width, width) > target)
+    while (layers > 1 && lay_out(plan, layers - 1, width, width) >= target)
         layers--;
     size_t ffn = width;
     while (lay_out(plan, layers, width, ffn) < target && ffn < MAX_COLUMNS)

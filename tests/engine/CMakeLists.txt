@@ -1,0 +1,16 @@
+wtrace_unit_test(test_kernels wt_engine)
+wtrace_unit_test(test_decisions wt_engine)
+wtrace_unit_test(test_pool wt_engine)
+wtrace_pytest(test_text)
+wtrace_pytest(test_records)
+wtrace_pytest(test_commands)
+wtrace_pytest(test_bad_models)
+wtrace_pytest(test_devices)
+wtrace_pytest(test_llama_cpp)
+wtrace_pytest(test_memory unsanitized)
+wtrace_fuzz_target(fuzz_gguf wt_engine)
+
+# The GPU back end's own source, built for the host.
+add_library(engine_host_gpu MODULE host_gpu.c)
+target_link_libraries(engine_host_gpu PRIVATE m)
+set_target_properties(engine_host_gpu PROPERTIES PREFIX "")
