@@ -1,12 +1,16 @@
 #include "reader/commands.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 #include "reader/base/message.h"
+#include "reader/diff/diff.h"
 #include "reader/frames/csv.h"
 #include "reader/output/file.h"
-#include "reader/study.h"
+#include "reader/report/report.h"
 #include "reader/text.h"
+#include "reader/timeline/timeline.h"
 #include "reader/why/why.h"
 #include "reader/windows/fields.h"
 
@@ -53,10 +57,21 @@ static void print(const struct job *job, json_object *result, void (*say)(FILE *
     json_object_put(result);
 }
 
+static int run_diff(struct job *job)
+{
+    json_object *diff = wt_diff(job->studies, job->divisions);
+    int status =
+        isnan(job->options->fail_above) ? 0 : wt_diff_check(diff, job->options->fail_above);
+    print(job, diff, wt_say_diff);
+    return status;
+}
+
 static int run_printing(struct job *job)
 {
     if (study_traces(job))
         return -1;
+    if (job->options->command == WT_DIFF)
+        return run_diff(job);
     if (job->options->command == WT_WHY)
         print(job, wt_why(job->studies[0], &job->divisions[0]), wt_say_why);
     else
@@ -64,20 +79,35 @@ static int run_printing(struct job *job)
     return 0;
 }
 
-static int run_writing(struct job *job)
+/* Returns 0 or -1, and says in `what` what it wrote. A failed write shows when `out` is closed. */
+static int write_output(struct job *job, FILE *out, char *what, size_t size)
 {
     struct wt_trace *trace = &job->traces[0];
+    if (job->options->command == WT_REPORT) {
+        if (study_traces(job))
+            return -1;
+        wt_write_report(out, job->studies, job->divisions, job->options->file_count);
+        snprintf(what, size, "report");
+        return 0;
+    }
+    if (job->options->command == WT_TIMELINE)
+        snprintf(what, size, "%" PRIu64 " trace events", wt_write_timeline(out, trace));
+    else if (trace->kind == WT_TRACE_WINDOWS)
+        snprintf(what, size, "%" PRIu64 " windows", wt_write_windows_csv(out, trace));
+    else
+        snprintf(what, size, "%" PRIu64 " events", wt_write_events_csv(out, trace));
+    return ferror(out) ? 0 : wt_trace_finish(trace);
+}
+
+static int run_writing(struct job *job)
+{
     struct wt_file file;
-    if (wt_file_open(&file, job->options->output, trace, &job->traces[1]))
+    char what[64];
+    if (wt_file_open(&file, job->options->output, &job->traces[0], &job->traces[1]) ||
+        wt_file_close(&file, write_output(job, file.out, what, sizeof what)))
         return -1;
-    int of_windows = trace->kind == WT_TRACE_WINDOWS;
-    uint64_t count =
-        of_windows ? wt_write_windows_csv(file.out, trace) : wt_write_events_csv(file.out, trace);
-    FILE *told = file.out == stdout ? stderr : job->out;
-    if (wt_file_close(&file, ferror(file.out) ? 0 : wt_trace_finish(trace)))
-        return -1;
-    fprintf(told, "%" PRIu64 " %s -> %s\n", count, of_windows ? "windows" : "events",
-            WT_PRINTABLE(job->options->output, SIZE_MAX));
+    if (strcmp(job->options->output, "-") != 0)
+        fprintf(job->out, "%s -> %s\n", what, WT_PRINTABLE(job->options->output, SIZE_MAX));
     return 0;
 }
 
