@@ -20,6 +20,9 @@ add_library(wt_renderer STATIC
 target_include_directories(wt_renderer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(wt_renderer PUBLIC wtrace::sdk PkgConfig::VULKAN PkgConfig::RENDERER
   ${SHADERC_LIBRARY} ${GLSLANG_LDFLAGS} stdc++ m Threads::Threads)
+if(WTRACE_SANITIZE)
+  target_sources(wt_renderer INTERFACE keep_drivers.c)
+endif()
 
 add_executable(wtrace-renderer main.c)
 target_link_libraries(wtrace-renderer PRIVATE wt_renderer)

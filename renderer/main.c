@@ -20,7 +20,6 @@ struct game {
     struct scene scene;
     struct renderer renderer;
     struct frame_times times;
-    uint64_t due_ns; /* when the limiter lets the current frame end */
 };
 
 static atomic_bool stop; /* the handler may run on any thread */
@@ -31,38 +30,43 @@ static void ask_to_stop(int number)
     stop = true;
 }
 
-static void limit_rate(struct game *game)
+/* Holds a frame to its full period, so a late one is not made up for. */
+static void limit_rate(struct game *game, uint64_t start_ns)
 {
-    uint64_t now_ns = wtrace_clock_ns();
-    game->due_ns += NS_PER_S / game->options.fps;
-    if (game->due_ns <= now_ns) {
-        game->due_ns = now_ns; /* a late frame is not made up for */
+    uint64_t now_ns = wtrace_clock_ns(), due_ns = start_ns + NS_PER_S / game->options.fps;
+    if (due_ns <= now_ns)
         return;
-    }
-    struct timespec due = {(time_t)(game->due_ns / NS_PER_S), (long)(game->due_ns % NS_PER_S)};
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
+    struct timespec due = {(time_t)(due_ns / NS_PER_S), (long)(due_ns % NS_PER_S)};
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) == EINTR)
+        continue;
     /* Time past the deadline is the scheduler's doing, and no pacing. */
-    wtrace_paced(&game->trace, (game->due_ns - now_ns) / 1000);
+    wtrace_paced(&game->trace, (due_ns - now_ns) / 1000);
+}
+
+static bool play_frame(struct game *game)
+{
+    uint64_t start_ns = wtrace_clock_ns();
+    scene_advance(&game->scene, game->times.frames);
+    if (!renderer_draw_frame(&game->renderer, game->scene.draws, game->options.draws))
+        return false;
+    if (game->options.fps)
+        limit_rate(game, start_ns);
+    return true;
 }
 
 static bool play_frames(struct game *game)
 {
-    const struct options *options = &game->options;
-    game->due_ns = wtrace_clock_ns();
-    uint64_t flip_us = game->due_ns / 1000;
+    uint64_t flip_us = wtrace_clock_us();
     do {
-        scene_advance(&game->scene, game->times.frames);
-        if (!renderer_draw_frame(&game->renderer, game->scene.draws, options->draws))
+        if (!play_frame(game))
             return false;
-        if (options->fps)
-            limit_rate(game);
-        uint64_t start_us = flip_us;
+        uint64_t last_flip_us = flip_us;
         flip_us = wtrace_clock_us();
         wtrace_frame_end(&game->trace);
-        frame_times_add(&game->times, flip_us - start_us);
+        frame_times_add(&game->times, flip_us - last_flip_us);
         if (game->times.frames == 1)
             fprintf(stderr, "drawing on %s\n", game->renderer.gpu.properties.deviceName);
-    } while (!stop && game->times.frames != options->frames);
+    } while (!stop && game->times.frames != game->options.frames);
     return true;
 }
 

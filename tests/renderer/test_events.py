@@ -48,8 +48,7 @@ def test_the_rows_agree_with_the_summary(busy):
     counts = Counter(event.type for event in events_of(frames))
     assert (counts[1], counts[2], counts[14]) == (summary.required, summary.speculative,
                                                   summary.cached)
-    assert frames[-1].number in (summary.frames - 1, summary.frames - 2)  # a signal cuts a wait
-    assert abs(len(frames) - summary.slow) <= 1
+    assert len(frames) == summary.frames == summary.slow
     assert summary.specialised + summary.ubershader == 400 * summary.frames
     assert {event.draw for event in frames[0].events} == set(range(401))
 

@@ -43,6 +43,7 @@ def validate(*options, checks):
     return run(RENDERER, "--width", 64, "--height", 32, *options,
                env={"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer",
                     "VK_LAYER_SETTINGS_PATH": SOURCE / "tests/renderer/vk_layer_settings.txt",
+                    "LSAN_OPTIONS": f"suppressions='{SOURCE}/tests/renderer/leaks.txt'",
                     "VK_LAYER_ENABLES": f"VK_VALIDATION_FEATURE_ENABLE_{checks}_EXT"})
 
 
