@@ -47,7 +47,7 @@ int wt_diff_check(json_object *diff, double percent)
 static void say_changes(FILE *out, const char *title, json_object *rows)
 {
     static const struct wt_column columns[] = {
-        {"<", "{name}"},        {"A", "{a:f}"},           {"B", "{b:f}"},
+        {"<", "{name}"},        {"A", "{a:n}"},           {"B", "{b:n}"},
         {"B - A", "{delta:+}"}, {"of A", "{change:%?-}"}, {0},
     };
     wt_say_table(out, title, rows, columns, 20);

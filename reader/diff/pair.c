@@ -16,7 +16,7 @@ json_object *wt_put_change(json_object *object, double a, double b)
 
 json_object *wt_append_change(json_object *rows, const char *name, double a, double b)
 {
-    if (!(fabs(a) > 1e-9) && !(fabs(b) > 1e-9))
+    if (!(fabs(a) >= 5e-5) && !(fabs(b) >= 5e-5))
         return NULL;
     json_object *row = wt_append_object(rows);
     wt_put_text(row, "name", name);

@@ -60,7 +60,12 @@ static void follow_transitions(struct wt_digest *digest, const struct wt_event *
         event->type == WTRACE_FINISH ? (gap > us ? gap : us) : wt_elapsed_us(us + 1, gap + 1);
     if (digest->last_transition.type && wait > digest->after_transition.us)
         digest->after_transition = (struct wt_late_wait){wait, digest->last_transition};
-    if (event->type == WTRACE_ROUTE_TRANSITION)
+    /* A pipeline made in this frame is a likelier suspect than a later switch to another. */
+    const struct wt_event *last = &digest->last_transition;
+    int keeps_last =
+        last->type == WTRACE_PIPELINE_CREATION && last->pipeline_hash != event->pipeline_hash;
+    if (event->type == WTRACE_PIPELINE_CREATION ||
+        (event->type == WTRACE_ROUTE_TRANSITION && !keeps_last))
         digest->last_transition = *event;
     digest->last_event_us = event->time_us;
 }
@@ -88,12 +93,12 @@ void wt_digest_frame(struct wt_digest *digest, const struct wt_frame *frame, str
 
 static void put_item(json_object *item, const struct wt_event *event)
 {
-    int is_compile = event->type == WTRACE_REQUIRED_COMPILE;
+    uint64_t hash = event->type == WTRACE_PIPELINE_CREATION ? event->pipeline_hash : 0;
     wt_put_text(item, "event", wt_event_name(event->type));
     wt_put_count(item, "us", wt_interval_us(wt_event_interval(event)));
     wt_put_count(item, "draw", event->draw);
     wt_put_text(item, "detail", wt_event_detail(event));
-    wt_put_hash(item, "hash", is_compile ? event->shader_hash : event->pipeline_hash);
+    wt_put_hash(item, "hash", event->type == WTRACE_REQUIRED_COMPILE ? event->shader_hash : hash);
     struct wt_draft label;
     wt_say(wt_draft_begin(&label), item, "{event}");
     wt_say(label.out, item, wt_get(item, "detail") ? " {detail}" : "");

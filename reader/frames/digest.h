@@ -9,7 +9,8 @@
 
 #define WT_FRAME_ITEMS 5
 
-/* A wait that no compile or pipeline event covers, and the last route transition before it. */
+/* A wait that no compile or pipeline event covers, and what last brought a pipeline into use
+ * before it: a route transition, or the pipeline's creation. */
 struct wt_late_wait {
     uint64_t us;
     struct wt_event transition; /* of type 0 if there was none */

@@ -27,8 +27,10 @@ static void say_number(FILE *out, double value, char style)
     case 'f':
         fprintf(out, "%.*f", figure_decimals(value), value);
         break;
+    case 'n':
     case '+':
-        fprintf(out, "%+.*f", figure_decimals(value), value);
+        fprintf(out, style == '+' ? "%+.*f" : "%.*f",
+                value == floor(value) ? 0 : figure_decimals(value), value);
         break;
     case '%':
         fprintf(out, "%.*f%%", fabs(value) < 0.0995, fabs(value) < 5e-4 ? 0 : 100 * value);

@@ -1,7 +1,7 @@
 /* Text from a JSON tree. In a template, {path} is the value there, and "unknown" for null
  * unless it ends in ?other text. {path:style} shows a number:
  *
- *   0 to 9  with that many decimals      +   a signed figure
+ *   0 to 9  with that many decimals      n   a figure or a whole number; + gives it a sign
  *   f       a figure: two decimals, more under 0.1, none from 1000
  *   %       a fraction as a percentage   ms  microseconds as milliseconds
  *   B       bytes with a unit            s   "s" unless the number is 1

@@ -6,7 +6,10 @@ const WIDE = 1040;
 const NARROW = 490;
 const MARGIN = { left: 46, right: 8, top: 24, bottom: 34 };
 
-/** Round values from `low` to `high`. @type {(low: number, high: number, count: number) => number[]} */
+/**
+ * Round values from `low` to `high`.
+ * @type {(low: number, high: number, count: number) => number[]}
+ */
 const ticks = (low, high, count) => {
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
@@ -37,7 +40,12 @@ class Plot {
     return MARGIN.top + height * (1 - Math.min(value / this.size.yMax, 1));
   }
 
-  /** @param {number} x @param {number} y @param {string} anchor @param {string} text */
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {string} anchor
+   * @param {string} text
+   */
   label(x, y, anchor, text) {
     return this.root.appendChild(svg("text", { x, y, "text-anchor": anchor }, text));
   }
@@ -63,12 +71,20 @@ class Plot {
       [buckets.filter(bucket => bucket.first <= number).length - 0.5, number]));
   }
 
-  /** The corners of a staircase over the values. @param {number[]} values */
+  /**
+   * The corners of a staircase over the values.
+   * @param {number[]} values
+   */
   steps(values) {
     return values.map((value, i) => `${this.x(i)},${this.y(value)} ${this.x(i + 1)},${this.y(value)}`).join(" ");
   }
 
-  /** A column that shows a text under the pointer. @param {number} from @param {number} to @param {() => string} text */
+  /**
+   * A column that shows a text under the pointer.
+   * @param {number} from
+   * @param {number} to
+   * @param {() => string} text
+   */
   target(from, to, text) {
     const box = { x: this.x(from), width: this.x(to) - this.x(from), y: MARGIN.top, height: this.y(0) - MARGIN.top };
     this.root.append(withTip(svg("rect", { class: "target", ...box }), text));
@@ -84,7 +100,10 @@ const describeBucket = ({ buckets, layers }, i, unit) => {
   return [...head, ...parts].join("\n");
 };
 
-/** Marks what rises past the top, and labels the longest of them that have room. @type {(plot: Plot, buckets: Bucket[]) => void} */
+/**
+ * Marks what rises past the top, and labels the longest of them that have room.
+ * @type {(plot: Plot, buckets: Bucket[]) => void}
+ */
 const markOverflow = (plot, buckets) => {
   const over = buckets.map((bucket, i) => ({ ms: bucket.longest_ms, x: plot.x(i + 0.5) }))
     .filter(spike => spike.ms > plot.size.yMax).sort((a, b) => b.ms - a.ms);
@@ -97,7 +116,10 @@ const markOverflow = (plot, buckets) => {
   }
 };
 
-/** Each bucket's mean, stacked, with a line up to its longest member. @type {(chart: Chart, unit: string, height: number) => SVGElement} */
+/**
+ * Each bucket's mean, stacked, with a line up to its longest member.
+ * @type {(chart: Chart, unit: string, height: number) => SVGElement}
+ */
 const stackedChart = (chart, unit, height) => {
   const { buckets, layers } = chart;
   const longest = buckets.map(bucket => bucket.longest_ms).sort((a, b) => a - b);
@@ -118,7 +140,10 @@ const stackedChart = (chart, unit, height) => {
   return plot.root;
 };
 
-/** Both axes are logarithmic, so that one stall shows beside a million others. @type {(runs: Bin[][], unit: string) => Child} */
+/**
+ * Both axes are logarithmic, so that one stall shows beside a million others.
+ * @type {(runs: Bin[][], unit: string) => Child}
+ */
 const histogram = (runs, unit) => {
   const bins = runs.flat();
   if (!bins.length) return null;
@@ -134,16 +159,20 @@ const histogram = (runs, unit) => {
   plot.xAxis(decades.flatMap(decade => factors.map(factor => [Math.log10(factor * decade) - low, factor * decade]))
     .filter(([at]) => at >= 0 && at <= high - low));
   runs.forEach((run, i) => run.forEach(({ from, to, count }) => {
-    const x = plot.x(Math.log10(from) - low);
-    const width = Math.max(plot.x(Math.log10(to) - low) - x - 0.8, 1);
-    const style = `fill: var(${i ? "--b" : "--a"}); opacity: ${runs.length > 1 ? 0.65 : 0.9}`;
+    const left = plot.x(Math.log10(from) - low);
+    const width = Math.max((plot.x(Math.log10(to) - low) - left - 0.8) / runs.length, 1);
+    const x = left + i * width;
+    const style = `fill: var(${i ? "--b" : "--a"})`;
     const bar = svg("rect", { x, width, y: plot.y(rise(count)), height: plot.y(0) - plot.y(rise(count)), rx: 1, style });
     plot.root.append(withTip(bar, () => `${figure(count)} from ${figure(from)} to ${figure(to)} ms`));
   }));
   return plot.root;
 };
 
-/** Two counts over the run. @type {(buckets: Bucket[], lines: Layer[]) => SVGElement} */
+/**
+ * Two counts over the run.
+ * @type {(buckets: Bucket[], lines: Layer[]) => SVGElement}
+ */
 const lineChart = (buckets, lines) => {
   const yMax = 1.05 * Math.max(...lines.flatMap(line => line.values));
   const plot = new Plot({ width: NARROW, height: 200, xMax: buckets.length, yMax, xName: "window", yName: "a window" });

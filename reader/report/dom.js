@@ -21,11 +21,14 @@ const html = (tag, attributes, ...children) => fill(document.createElement(tag),
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Three significant digits, and all of a larger number's. @param {Figure | undefined} value */
+/**
+ * Three significant digits down to 0.0001, and all of a larger number's.
+ * @param {Figure | undefined} value
+ */
 function figure(value) {
   if (typeof value !== "number") return "–";
   const digits = Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
-  return value.toLocaleString("en", digits);
+  return (Math.round(value * 1e4) / 1e4 + 0).toLocaleString("en", digits);
 }
 
 /** @param {Figure} share */
@@ -39,7 +42,10 @@ function bytes(count) {
   return `${figure(count / 1024 ** unit)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
 }
 
-/** Useful work is blue or grey, and whatever holds it up is warm. @type {Record<string, string>} */
+/**
+ * Useful work is blue or grey, and whatever holds it up is warm.
+ * @type {Record<string, string>}
+ */
 const COLOURS = {
   run: "#5b8bd9", draft: "#4fb3a5", commit: "#8fc56a", setup: "#9b87d4", join: "#c7a84a",
   pre: "#e2685c", ram_adapt: "#f0a04b", tick: "#d879b4",
@@ -54,7 +60,10 @@ function colourOf(name) {
   return COLOURS[name] || "#aab2c0";
 }
 
-/** A titled card, or nothing if it has no content. @type {(title: string, about: string, ...content: Child[]) => Child} */
+/**
+ * A titled card, or nothing if it has no content.
+ * @type {(title: string, about: string, ...content: Child[]) => Child}
+ */
 const card = (title, about, ...content) => content[0] &&
   html("section", { class: "card" }, html("h2", {}, title), html("p", { class: "soft" }, about), ...content);
 

@@ -6,4 +6,4 @@ cd "$(dirname "$0")"
 export NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs
 
 tsc --project .
-eslint --max-warnings 0 ./*.js
+eslint --format unix --max-warnings 0 ./*.js

@@ -7,7 +7,10 @@ function signed(value) {
   return (value !== null && value > 0 ? "+" : "") + figure(value);
 }
 
-/** A bar to the left for a saving and to the right for a cost. @type {(delta: number, largest: number) => HTMLElement} */
+/**
+ * A bar to the left for a saving and to the right for a cost.
+ * @type {(delta: number, largest: number) => HTMLElement}
+ */
 const swing = (delta, largest) => {
   const style = `${delta < 0 ? "right" : "left"}: 50%; width: ${50 * Math.abs(delta) / (largest || 1)}%; ` +
     `background: var(${delta < 0 ? "--good" : "--bad"})`;

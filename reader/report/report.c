@@ -7,7 +7,7 @@
 #include "reader/output/percentiles.h"
 #include "reader/why/why.h"
 
-#define LISTED_SLOW 20
+#define LISTED_SLOW 12
 
 /* The page's files, as strings. The build gives the assembler their folder. */
 #define EMBED(name, files)                                                        \

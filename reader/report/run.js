@@ -25,7 +25,7 @@ function causeLegend(causes) {
 function headline({ summary, why }) {
   const times = "windows" in summary ? summary.total_ms : summary.frame_ms;
   const spread = times ? [[figure(times.p50), "p50, ms"], [figure(times.p99), "p99, ms"], [figure(times.max), "longest, ms"]] : [];
-  const slow = [figure(why.slow_count), `slow ${why.unit}s`];
+  const slow = [figure(why.slow_count), `slow or late ${why.unit}s`];
   if ("windows" in summary) {
     const prompt = why.prompt && why.prompt.count ? [[figure(why.prompt.mean_ms), "ms a prompt"]] : [];
     return tiles([[figure(summary.windows), "windows"], [figure(summary.decode.tokens_per_second), "tokens a second"], ...spread, slow, ...prompt]);
@@ -101,7 +101,7 @@ function remarks({ typical_ms, record, queued, after_transition }) {
       `${queued.behind.hash}, and compiled in ${figure(queued.compile_us / 1e3)} ms.`);
   }
   if (after_transition) {
-    said.push(`${figure(after_transition.us / 1e3)} ms followed a route transition to ${after_transition.route} at draw ${after_transition.draw}.`);
+    said.push(`${figure(after_transition.us / 1e3)} ms followed ${after_transition.what} at draw ${after_transition.draw}.`);
   }
   return said.map(text => html("p", { class: "soft" }, text));
 }

@@ -22,7 +22,7 @@ interface Job { kind: string; hash: string | null; queue_wait_us: number; compil
 interface Slow {
   name: string; ms: number; typical_ms: Figure; cause: string; causes: Cause[]; phase?: string;
   record?: Record<string, Figure>; items?: { label: string; us: number; draw: number }[];
-  queued?: Job & { behind?: Job }; after_transition?: { us: number; draw: number; route: string };
+  queued?: Job & { behind?: Job }; after_transition?: { us: number; draw: number; what: string };
   off_cpu: Place[]; samples: Place[]; stack: string[];
 }
 

@@ -151,10 +151,8 @@ static const char *queue_evidence(FILE *out, const struct wt_blame *blame)
 
 static const char *transition_evidence(FILE *out, const struct wt_blame *blame)
 {
-    wt_say(
-        out, wt_get(blame->slow, "after_transition"),
-        " (a stall of {us:ms} ms followed a route transition to {route} at draw {draw}, pipeline "
-        "{pipeline_hash})");
+    wt_say(out, wt_get(blame->slow, "after_transition"),
+           " (a stall of {us:ms} ms followed {what} at draw {draw}, pipeline {pipeline_hash})");
     return "The driver may compile at first use: draw with a new pipeline once, off the render "
            "thread, before switching to it.";
 }

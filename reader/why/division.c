@@ -145,18 +145,12 @@ static void find_candidates(struct wt_division *division, struct wt_group *group
     }
 }
 
-static void add_prompt(struct wt_division *division, const struct wt_slow *one)
-{
-    add(&division->prompts, one);
-    division->longest_prompt_ms = fmax(division->longest_prompt_ms, one->rank.size);
-}
-
 static void add_window(struct wt_division *division, struct wt_slow *one, int group,
                        struct wt_map *candidates)
 {
     if (group == WT_PROMPT_GROUP) {
         add(&division->all, one);
-        add_prompt(division, one);
+        add(&division->prompts, one);
     } else {
         add_decoded(division, one);
     }
@@ -191,8 +185,10 @@ static void divide_windows(struct wt_division *division, struct wt_study *study,
         find_candidates(division, &stats->groups[i], typical_ms[i], &candidates);
     while (wt_cursor_next(at, WT_CTX_BIT(SPAN))) {
         struct wt_slow one = account_for(division, &at->span);
-        if (at->span.kind == WT_SPAN_PROMPT)
-            add_prompt(division, &one);
+        if (at->span.kind == WT_SPAN_PROMPT) {
+            add(&division->prompts, &one);
+            division->prompt_spans++;
+        }
         if (at->span.kind != WT_SPAN_WINDOW || !(at->span.flags & WT_SPAN_IN_TRACE) ||
             at->span.number >= stats->group_of.count)
             continue;

@@ -31,7 +31,7 @@ struct wt_division {
     struct wt_total usual;    /* of those, the ones that are not outliers */
     struct wt_total outliers; /* and the ones that are */
     struct wt_total prompts;  /* prompt spans, and windows that hold a prompt */
-    double longest_prompt_ms;
+    double prompt_spans;
     double typical_ms;
     double slow_count, outlier_count, stall_count;
     double late_ms;          /* of the outliers, beyond what is typical */

@@ -162,7 +162,7 @@ static void put_caveats(json_object *why, const struct wt_context *context,
          "{lost} {unit}{lost:s} got lost and may hide a stall. Capture with a larger --ring-kib."},
         {context->counts.context_lost != 0,
          "{capture.context_lost} record{capture.context_lost:s} of .ctx got lost, so some evidence "
-         "is missing. Capture with a larger --ring-kib."},
+         "is missing."},
         {context->present && division->without_span > 0,
          "The .ctx has nothing on {without_span} window{without_span:s} of the trace."},
         {context->present && context->counts.end == WT_END_NOT_YET,

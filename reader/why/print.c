@@ -19,6 +19,16 @@ static void say_causes(FILE *out, json_object *causes)
     fputc('\n', out);
 }
 
+/* Bare addresses after the first would crowd out the functions that have a name. */
+static void say_stack(FILE *out, json_object *frames)
+{
+    for (size_t i = 0, shown = 0; i < wt_length(frames) && shown < SHOWN_FRAMES; i++) {
+        const char *frame = json_object_get_string(json_object_array_get_idx(frames, i));
+        if (!i || strncmp(frame, "0x", 2) != 0)
+            shown += fprintf(out, "      %s\n", frame) > 0;
+    }
+}
+
 static void say_division(FILE *out, json_object *why)
 {
     static const struct wt_column causes[] = {
@@ -111,7 +121,7 @@ static void say_evidence(FILE *out, json_object *why)
     if (matters(why, "lock") || matters(why, "sleep"))
         wt_say_table(out, "Where the loop thread blocked", wt_get(why, "waits"), waits, 5);
     wt_say_table(out, "Reported while they hung", wt_get(why, "hangs"), hangs, 5);
-    wt_say_each(out, wt_get(why, "hangs.0.stack"), "      {}\n", SHOWN_FRAMES);
+    say_stack(out, wt_get(why, "hangs.0.stack"));
 }
 
 static void say_slow(FILE *out, json_object *slow)
@@ -128,13 +138,14 @@ static void say_slow(FILE *out, json_object *slow)
         {"queued.behind.compile_us", "    {queued.queue_wait_us:ms} ms queued behind "
                                      "{queued.behind.kind} {queued.behind.hash}; "
                                      "its own compile took {queued.compile_us:ms} ms\n"},
-        {"after_transition.us", "    {after_transition.us:ms} ms after a route transition to "
-                                "{after_transition.route} at draw {after_transition.draw}\n"},
+        {"after_transition.us", "    {after_transition.us:ms} ms after {after_transition.what} at "
+                                "draw {after_transition.draw}\n"},
         {"off_cpu.0.ms", "    longest off the CPU: {off_cpu.0.ms:f} ms, {off_cpu.0.state}, thread "
                          "{off_cpu.0.tid}\n"},
         {"off_cpu.0.rival.pid",
          "    the CPU was with {off_cpu.0.rival.name}, pid {off_cpu.0.rival.pid}\n"},
-        {"samples.0.ms", "    most on the CPU: {samples.0.ms:f} ms in {samples.0.where}\n"},
+        {"samples.0.ms",
+         "    most on the CPU: {samples.0.ms:f} ms in {samples.0.where}, thread {samples.0.tid}\n"},
     };
     wt_say(out, slow, wt_get_flag(slow, "prompt") ? "  {name}, a prompt" : "  {name}");
     wt_say(out, slow,
@@ -144,7 +155,7 @@ static void say_slow(FILE *out, json_object *slow)
     for (size_t i = 0; i < WT_COUNT_OF(lines); i++)
         if (wt_get_flag(slow, lines[i].needs))
             wt_say(out, slow, lines[i].template);
-    wt_say_each(out, wt_get(slow, "stack"), "      {}\n", SHOWN_FRAMES);
+    say_stack(out, wt_get(slow, "stack"));
 }
 
 void wt_say_why(FILE *out, json_object *why)
@@ -156,8 +167,8 @@ void wt_say_why(FILE *out, json_object *why)
     json_object *slow = wt_get(why, "slow");
     if (wt_length(slow))
         wt_say(out, why,
-               wt_length(slow) > SHOWN_SLOW ? "\nThe longest of {slow_count} slow {unit}s\n"
-                                            : "\n{slow_count} slow {unit}{slow_count:s}\n");
+               wt_length(slow) > SHOWN_SLOW ? "\nThe longest of {slow_count} slow or late {unit}s\n"
+                                            : "\n{slow_count} slow or late {unit}{slow_count:s}\n");
     for (size_t i = 0; i < wt_length(slow) && i < SHOWN_SLOW; i++)
         say_slow(out, json_object_array_get_idx(slow, i));
 }

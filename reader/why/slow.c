@@ -72,7 +72,12 @@ static void put_transition(json_object *item, const struct wt_slow *slow, enum w
     json_object *after = wt_put(item, "after_transition", wt_object());
     wt_put_count(after, "us", wait.us);
     wt_put_count(after, "draw", wait.transition.draw);
-    wt_put_text(after, "route", wt_route_name(wait.transition.b));
+    int is_switch = wait.transition.type == WTRACE_ROUTE_TRANSITION;
+    wt_put_text(after, "route",
+                wt_route_name(is_switch ? wait.transition.b : wait.transition.route));
+    wt_put(after, "what",
+           wt_sentence(after,
+                       is_switch ? "a route transition to {route}" : "the creation of a pipeline"));
     wt_put_hash(after, "pipeline_hash", wait.transition.pipeline_hash);
 }
 

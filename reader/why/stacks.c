@@ -108,7 +108,7 @@ static void append_stretches(json_object *rows, const struct wt_scene *scene, st
         wt_put_flag(row, "loop", on_loop);
         wt_put_number(row, "run_queue_ms", (double)is->run_queue_ns / 1e6);
         wt_put_number(row, "throttled_ms", (double)is->throttled_ns / 1e6);
-        if (is->rival_pid) {
+        if (is->rival_pid && (double)is->run_queue_ns / 1e6 >= stretch->rank.size / 5) {
             wt_put(row, "rival.name", wt_text(is->rival, WT_COMM));
             wt_put_count(row, "rival.pid", is->rival_pid);
         }

@@ -153,12 +153,12 @@ static void say_unknown(const struct judge *judge)
 }
 
 /* The longest outlier, if it is a stall that the verdict has not dealt with. */
-static void say_rare_stall(const struct judge *judge)
+static void say_rare_stall(const struct judge *judge, double least_ms)
 {
     json_object *slow = wt_get(judge->why, "slow.0");
     const struct wt_division *division = judge->division;
     double late_ms = wt_get_number(slow, "ms") - fmax(wt_get_number(slow, "typical_ms"), 0);
-    if (slow == judge->told || !wt_get_flag(slow, "outlier") ||
+    if (slow == judge->told || late_ms < least_ms || !wt_get_flag(slow, "outlier") ||
         (late_ms < WT_STALL_MS &&
          !(judge->of_frames && wt_get_number(slow, "ms") >= WT_STALL_MS)) ||
         !strcmp(wt_get_text(slow, "cause"), wt_get_text(judge->why, "cause")))
@@ -229,7 +229,7 @@ void wt_put_verdict(json_object *why, const struct wt_division *division)
         fputs(hung ? " " : "", judge.out);
         say_finding(&judge, finding);
     }
-    say_rare_stall(&judge);
+    say_rare_stall(&judge, faulty ? ONE_FAULT_SHARE * division->all.ms : 0);
     say_slow_prompts(&judge);
     if (!division->has_kernel && finding != NOTHING_CAPTURED)
         fputs(wt_get(why, "capture")

@@ -28,16 +28,13 @@ static void put_prompts(json_object *why, const struct wt_study *study,
                         const struct wt_division *division)
 {
     struct wt_total total = division->prompts;
-    const struct wt_window_sums *records = &study->windows.prompt;
-    if (!total.count) { /* no span, but the records may know */
-        total.count = (double)records->windows;
-        total.ms = total.account.ms[WT_CAUSE_UNEXPLAINED] = wt_sums_ms(records);
-    }
-    wt_put_number(why, "prompt.count", total.count);
+    if (!total.count) /* no span, but the records may know */
+        total.ms = total.account.ms[WT_CAUSE_UNEXPLAINED] = wt_sums_ms(&study->windows.prompt);
+    /* One request's prompt may be a span, or windows, or a span and then a window. */
+    double count = fmax(division->prompt_spans, (double)study->windows.prompted_requests);
+    wt_put_number(why, "prompt.count", count);
     wt_put_number(why, "prompt.ms", total.ms);
-    wt_put_number(why, "prompt.mean_ms", total.ms / total.count);
-    wt_put_number(why, "prompt.max_ms",
-                  division->prompts.count ? division->longest_prompt_ms : NAN);
+    wt_put_number(why, "prompt.mean_ms", total.ms / count);
     wt_put(why, "prompt.causes", wt_causes(&total.account));
 }
 

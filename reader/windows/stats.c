@@ -45,6 +45,7 @@ static void end_request(struct wt_window_stats *stats)
     struct wt_request *request = &stats->request;
     double tokens = (double)request->tally.accepted + (double)request->tally.windows;
     request->rank.size = tokens > 0 ? request->tally.ms / tokens : 0;
+    stats->prompted_requests += request->prompt_ms > 0;
     if (stats->request_numbers.count)
         WT_OFFER(&stats->requests, WT_LISTED_REQUESTS, request);
 }

@@ -70,7 +70,7 @@ struct wt_window_stats {
     struct wt_request request;     /* the one being read */
     struct wt_top requests;        /* the slowest, in file order once the pass is over */
     struct wt_vec request_numbers; /* int32_t, one for each run */
-    uint64_t request_count, overfull;
+    uint64_t request_count, prompted_requests, overfull;
 
     /* Only in detail. */
     struct wt_vec group_of; /* uint8_t for each record; WT_N_GROUPS for a flawed one */
