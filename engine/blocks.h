@@ -1,8 +1,8 @@
 /* Turns stored weights into floats. The CPU's kernels and the GPUs' inline this one definition.
  * Every product here is exact, so all of them get the same floats.
  *
- * A row is read in groups of 32 weights. A decoder gives a group's weights from `i` on, as many as
- * there are lanes. */
+ * A row is read in groups of 32 weights: group_at() finds one and its scale, and decode() gives its
+ * weights from `i` on, as many as there are lanes. */
 #ifndef ENGINE_BLOCKS_H
 #define ENGINE_BLOCKS_H
 
@@ -49,94 +49,103 @@ LANES_INLINE float plain_weight(enum weight_type type, const uint8_t *row, size_
     return type == WEIGHT_F32 ? ((const float *)row)[column] : half_at(row + F16_BYTES * column);
 }
 
-/* A scale, then 32 signed bytes. */
-LANES_INLINE floats decode_q8_0(const uint8_t *block, int i)
+/* What the blocks hold, in order:
+ *
+ *   Q8_0  scale; 32 signed bytes
+ *   Q4_0  scale; 16 bytes of nibbles
+ *   Q5_0  scale; 4 bytes of fifth bits; 16 of nibbles
+ *   Q5_1  scale; base; 4 bytes of fifth bits; 16 of nibbles
+ *   Q4_K  scale; scale of the minimums; 12 bytes of group factors; 128 of nibbles
+ *   Q5_K  the same, with 32 bytes of fifth bits before the nibbles
+ *   Q6_K  128 bytes of nibbles; 64 of bit pairs; a signed factor for every 16 weights; scale
+ */
+struct group {
+    const uint8_t *block;
+    size_t index; /* in a K block, which has 8 */
+    float scale, base;
+};
+
+/* A 6-bit scale (`which` 0) or minimum (1) of Q4_K or Q5_K. Groups 0-3 have a byte each, whose
+ * two spare bits top the nibbles of groups 4-7. */
+LANES_INLINE float group_factor(struct group group, size_t which)
 {
-    const int8_t *codes = (const int8_t *)block + 2 + i;
-    return half_at(block) * TO_FLOATS(EACH_LANE(codes));
+    const uint8_t *packed = group.block + 4;
+    const int own = packed[4 * which + group.index % 4];
+    const int nibble = packed[8 + group.index % 4] >> 4 * which & 15;
+    return half_at(group.block + 2 * which) *
+           (float)(group.index < 4 ? own & 63 : nibble | own >> 6 << 4);
 }
 
-/* Q4_0, Q5_0 and Q5_1 end in 16 bytes, whose low nibbles come first and then the high ones. */
+#define FIND_BLOCK(NAME, gguf_number, weights, bytes) \
+    if (type == WEIGHT_##NAME)                        \
+        group.block += number * GROUP / weights * bytes;
+
+LANES_INLINE struct group group_at(enum weight_type type, const uint8_t *row, size_t number)
+{
+    struct group group = {row, number % 8, 1, 0};
+    WEIGHT_TYPES(FIND_BLOCK)
+    if (type == WEIGHT_Q4_K || type == WEIGHT_Q5_K) {
+        group.scale = group_factor(group, 0);
+        group.base = -group_factor(group, 1);
+    } else if (type != WEIGHT_F32 && type != WEIGHT_F16) {
+        group.scale = half_at(group.block + (type == WEIGHT_Q6_K ? 208 : 0));
+        group.base = type == WEIGHT_Q5_1 ? half_at(group.block + 2) : 0;
+    }
+    return group;
+}
+
+/* Of 16 bytes, the low nibbles come first and then the high ones. */
 LANES_INLINE ints four_bits(const uint8_t *bytes, int i)
 {
     return EACH_LANE(bytes + i % 16) >> i / 16 * 4 & 15;
 }
 
-/* In Q5_0 and Q5_1, bit i of the 4 bytes before those tops code i. */
+/* Bit i of the first 4 bytes tops code i. */
 LANES_INLINE ints five_bits(const uint8_t *bytes, int i)
 {
     const ints top = bytes[i / 8] & 1 << i % 8 << LANE_NUMBERS;
     return four_bits(bytes + 4, i) | (IS_NEGATIVE(-top) & 16);
 }
 
-LANES_INLINE floats decode_q4_0(const uint8_t *block, int i)
+/* Two groups share 32 bytes of nibbles, and all eight share the bytes of fifth bits. */
+LANES_INLINE ints codes_45_k(struct group group, int i, int has_fifth)
 {
-    return half_at(block) * TO_FLOATS(four_bits(block + 2, i) - 8);
+    const uint8_t *nibbles = group.block + (has_fifth ? 48 : 16) + group.index / 2 * GROUP;
+    const ints low = EACH_LANE(nibbles + i) >> (int)(group.index % 2 * 4) & 15;
+    return has_fifth ? low | (EACH_LANE(group.block + 16 + i) >> (int)group.index & 1) << 4 : low;
 }
 
-LANES_INLINE floats decode_q5_0(const uint8_t *block, int i)
+/* Four groups share 64 bytes of nibbles and 32 of bit pairs. */
+LANES_INLINE floats decode_q6_k(struct group group, int i)
 {
-    return half_at(block) * TO_FLOATS(five_bits(block + 2, i) - 16);
+    const uint8_t *nibbles = group.block + group.index / 4 * 64 + group.index % 2 * GROUP;
+    const uint8_t *pairs = group.block + 128 + group.index / 4 * GROUP;
+    const int8_t factor = ((const int8_t *)group.block + 192 + 2 * group.index)[i / 16];
+    const ints low = EACH_LANE(nibbles + i) >> (int)(group.index & 2) * 2 & 15;
+    const ints high = EACH_LANE(pairs + i) >> (int)(group.index % 4) * 2 & 3;
+    return group.scale * (float)factor * TO_FLOATS((low | high << 4) - 32);
 }
 
-LANES_INLINE floats decode_q5_1(const uint8_t *block, int i)
-{
-    return half_at(block) * TO_FLOATS(five_bits(block + 4, i)) + half_at(block + 2);
-}
-
-/* Q4_K and Q5_K give each of a block's 8 groups a 6-bit scale (`which` 0) and minimum (1).
- * Groups 0-3 have a byte each, whose two spare bits top the nibbles of groups 4-7. */
-LANES_INLINE float group_factor(const uint8_t *block, size_t group, size_t which)
-{
-    const uint8_t *packed = block + 4;
-    const int own = packed[4 * which + group % 4];
-    const int nibble = packed[8 + group % 4] >> 4 * which & 15;
-    return half_at(block + 2 * which) * (float)(group < 4 ? own & 63 : nibble | own >> 6 << 4);
-}
-
-/* Two groups share 32 bytes of nibbles. Q5_K has 32 bytes of fifth bits before the nibbles. */
-LANES_INLINE floats decode_q45_k(const uint8_t *block, size_t group, int i, int has_fifth)
-{
-    const uint8_t *nibbles = block + (has_fifth ? 48 : 16) + group / 2 * GROUP;
-    ints codes = EACH_LANE(nibbles + i) >> (int)(group % 2 * 4) & 15;
-    if (has_fifth)
-        codes |= (EACH_LANE(block + 16 + i) >> (int)group & 1) << 4;
-    return group_factor(block, group, 0) * TO_FLOATS(codes) - group_factor(block, group, 1);
-}
-
-/* 128 bytes of nibbles, 64 of bit pairs, a signed scale for every 16 weights, and the scale. */
-LANES_INLINE floats decode_q6_k(const uint8_t *block, size_t group, int i)
-{
-    const uint8_t *nibbles = block + group / 4 * 64 + group % 2 * GROUP;
-    const uint8_t *pairs = block + 128 + group / 4 * GROUP;
-    const int8_t *scales = (const int8_t *)block + 192 + 2 * group;
-    const ints low = EACH_LANE(nibbles + i) >> (int)(group & 2) * 2 & 15;
-    const ints high = EACH_LANE(pairs + i) >> (int)(group % 4) * 2 & 3;
-    const int8_t own = scales[i / 16];
-    return half_at(block + 208) * (float)own * TO_FLOATS((low | high << 4) - 32);
-}
-
-LANES_INLINE floats decode(enum weight_type type, const uint8_t *row, size_t group, int i)
+LANES_INLINE floats decode(enum weight_type type, struct group group, int i)
 {
     switch (type) {
     case WEIGHT_F16:
-        return from_halves(EACH_LANE((const half_bits *)row + group * GROUP + i));
+        return from_halves(EACH_LANE((const half_bits *)group.block + i));
     case WEIGHT_Q8_0:
-        return decode_q8_0(row + group * Q8_0_BYTES, i);
+        return group.scale * TO_FLOATS(EACH_LANE((const int8_t *)group.block + 2 + i));
     case WEIGHT_Q4_0:
-        return decode_q4_0(row + group * Q4_0_BYTES, i);
+        return group.scale * TO_FLOATS(four_bits(group.block + 2, i) - 8);
     case WEIGHT_Q5_0:
-        return decode_q5_0(row + group * Q5_0_BYTES, i);
+        return group.scale * TO_FLOATS(five_bits(group.block + 2, i) - 16);
     case WEIGHT_Q5_1:
-        return decode_q5_1(row + group * Q5_1_BYTES, i);
+        return group.scale * TO_FLOATS(five_bits(group.block + 4, i)) + group.base;
     case WEIGHT_Q4_K:
-        return decode_q45_k(row + group / 8 * Q4_K_BYTES, group % 8, i, 0);
     case WEIGHT_Q5_K:
-        return decode_q45_k(row + group / 8 * Q5_K_BYTES, group % 8, i, 1);
+        return group.scale * TO_FLOATS(codes_45_k(group, i, type == WEIGHT_Q5_K)) + group.base;
     case WEIGHT_Q6_K:
-        return decode_q6_k(row + group / 8 * Q6_K_BYTES, group % 8, i);
+        return decode_q6_k(group, i);
     default:
-        return *(const floats *)((const float *)row + group * GROUP + i);
+        return *(const floats *)((const float *)group.block + i);
     }
 }
 

@@ -6,15 +6,24 @@
 
 _Static_assert(GROUP == 4 * LANES, "a group is four vectors");
 
+/* Decoding is too much work for the CPU to run far enough ahead by itself. */
+LANES_INLINE void fetch_ahead(struct group group)
+{
+    __builtin_prefetch(group.block + 2048);
+}
+
 LANES_INLINE float dot(enum weight_type type, const uint8_t *row, const float *x, size_t columns)
 {
     floats a = {0}, b = {0}, c = {0}, d = {0};
-    for (size_t group = 0; group < columns / GROUP; group++) {
-        const floats *inputs = (const floats *)(x + group * GROUP);
-        a += decode(type, row, group, 0) * inputs[0];
-        b += decode(type, row, group, 8) * inputs[1];
-        c += decode(type, row, group, 16) * inputs[2];
-        d += decode(type, row, group, 24) * inputs[3];
+    for (size_t number = 0; number < columns / GROUP; number++) {
+        const struct group group = group_at(type, row, number);
+        if (type != WEIGHT_F32)
+            fetch_ahead(group);
+        const floats *inputs = (const floats *)(x + number * GROUP);
+        a += decode(type, group, 0) * inputs[0];
+        b += decode(type, group, 8) * inputs[1];
+        c += decode(type, group, 16) * inputs[2];
+        d += decode(type, group, 24) * inputs[3];
     }
     a = (a + b) + (c + d);
     float sum = ((a[0] + a[4]) + (a[2] + a[6])) + ((a[1] + a[5]) + (a[3] + a[7]));
@@ -26,10 +35,12 @@ LANES_INLINE float dot(enum weight_type type, const uint8_t *row, const float *x
 
 LANES_INLINE void unpack_row(enum weight_type type, const uint8_t *row, float *out, size_t columns)
 {
-    for (size_t group = 0; group < columns / GROUP; group++) {
-        const floats a = decode(type, row, group, 0), b = decode(type, row, group, 8);
-        const floats c = decode(type, row, group, 16), d = decode(type, row, group, 24);
-        floats *outputs = (floats *)(out + group * GROUP);
+    for (size_t number = 0; number < columns / GROUP; number++) {
+        const struct group group = group_at(type, row, number);
+        fetch_ahead(group);
+        const floats a = decode(type, group, 0), b = decode(type, group, 8);
+        const floats c = decode(type, group, 16), d = decode(type, group, 24);
+        floats *outputs = (floats *)(out + number * GROUP);
         outputs[0] = a;
         outputs[1] = b;
         outputs[2] = c;

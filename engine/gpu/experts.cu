@@ -30,8 +30,10 @@ static __device__ float row_dot(const uint8_t *weights, struct matrix matrix, co
 {
     const uint8_t *row = weights + matrix.offset + blockIdx.x * matrix.row_bytes;
     float sum = 0;
-    for (size_t column = threadIdx.x; column < matrix.columns; column += GROUP)
-        sum += decode(matrix.type, row, column / GROUP, (int)threadIdx.x) * x[column];
+    for (size_t column = threadIdx.x; column < matrix.columns; column += GROUP) {
+        const struct group group = group_at(matrix.type, row, column / GROUP);
+        sum += decode(matrix.type, group, (int)threadIdx.x) * x[column];
+    }
     for (unsigned threads = GROUP / 2; threads; threads /= 2)
         sum += GPU_SHUFFLE_DOWN(sum, threads);
     return sum;

@@ -26,8 +26,8 @@ def host_engine(tmp_path_factory):
     return engine
 
 
-@pytest.fixture(scope="module", params=[
-    "host", pytest.param("cuda", marks=pytest.mark.gpu), pytest.param("hip", marks=pytest.mark.gpu)])
+@pytest.fixture(scope="module", params=["host", pytest.param("cuda", marks=pytest.mark.gpu),
+                                        pytest.param("hip", marks=pytest.mark.gpu)])
 def device(request, host_engine, made):
     """The program and the options that select a device."""
     if request.param == "host":

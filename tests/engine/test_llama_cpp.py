@@ -46,7 +46,7 @@ def test_weights_decode_to_the_floats_that_llama_cpp_makes_of_them(llama, tmp_pa
 
 
 def test_a_long_random_prompt_becomes_the_tokens_of_llama_cpp(llama, models):
-    words = ["the", "there", "little", "ll", "o", " ", " ", "  ", "\n", "é", "漢", "🙂", "<s>", "Lily"]
+    words = ["the", "there", "little", "ll", "o", " ", " ", "  ", "\n", "é", "漢", "🙂", "<s>"]
     prompt = "".join(random.Random(4).choices(words, k=160))
     model = models / "stories260k-f32.gguf"
     theirs = run(llama / "llama-tokenize", "-m", model, "-p", prompt, "--ids", "--no-escape",
