@@ -1,5 +1,7 @@
 #include "engine/adapter.h"
 
+#include "engine/stop.h"
+
 static void announce(struct adapter *adapter, bool *flag, bool value)
 {
     pthread_mutex_lock(&adapter->lock);
@@ -42,7 +44,7 @@ bool adapter_open(struct adapter *adapter, struct top *top, struct ram *ram, str
         .standing = {model_experts(model), ram->standing.heat, top->slots.slot_of, NULL},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER};
-    for (size_t slot = 0; slot < top->held; slot++) {
+    for (size_t slot = 0; slot < top->held && !stop_requested(); slot++) {
         const size_t id = policy_first_fill(slot, model->shape.layers, model->shape.experts);
         const struct expert source = ram_read(ram, id);
         if (!top_fill(top, slot, id, &source, fault))

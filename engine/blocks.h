@@ -103,7 +103,7 @@ LANES_INLINE ints four_bits(const uint8_t *bytes, int i)
 /* Bit i of the first 4 bytes tops code i. */
 LANES_INLINE ints five_bits(const uint8_t *bytes, int i)
 {
-    const ints top = bytes[i / 8] & 1 << i % 8 << LANE_NUMBERS;
+    const ints top = (bytes[i / 8] >> i % 8) & LANE_BITS;
     return four_bits(bytes + 4, i) | (IS_NEGATIVE(-top) & 16);
 }
 

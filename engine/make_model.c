@@ -105,19 +105,21 @@ static size_t lay_out(struct plan *plan, size_t layers, size_t width, size_t ffn
     return bytes;
 }
 
-/* The widest model with square experts that fits, whose experts then grow to reach the size. */
-static void choose_shape(struct plan *plan)
+/* The widest model with square experts that fits. Its experts then grow to reach the size, and it
+ * sheds the layers by which that overshoots. */
+static size_t choose_shape(struct plan *plan)
 {
     const size_t target = plan->recipe->size_mib << 20;
     const size_t block = plan->recipe->format->block_weights, step = block < 32 ? 32 : block;
     size_t layers = LAYERS, width = block < HEAD_WIDTH ? HEAD_WIDTH : block;
     while (lay_out(plan, layers, 2 * width, 2 * width) <= target)
         width *= 2;
-    while (layers > 1 && lay_out(plan, layers - 1, width, width) >= target)
-        layers--;
     size_t ffn = width;
     while (lay_out(plan, layers, width, ffn) < target && ffn < MAX_COLUMNS)
         ffn += step;
+    while (layers > 1 && lay_out(plan, layers - 1, width, ffn) >= target)
+        layers--;
+    return lay_out(plan, layers, width, ffn);
 }
 
 /* ---- The header ---- */
@@ -307,7 +309,9 @@ static int write_and_close(struct writer *writer, const struct plan *plan)
 bool make_model(const struct recipe *recipe, struct fault *fault)
 {
     struct plan plan = {.recipe = recipe};
-    choose_shape(&plan);
+    if (choose_shape(&plan) < recipe->size_mib << 20)
+        return FAIL(fault, "%zu experts cannot fill %zu MiB; raise --experts", recipe->experts,
+                    recipe->size_mib);
     struct writer writer = {.out = fopen(recipe->path, "we")};
     if (!writer.out)
         return FAIL(fault, "cannot create %s: %s", recipe->path, strerror(errno));

@@ -1,5 +1,7 @@
 #include "engine/ram.h"
 
+#include "engine/stop.h"
+
 #define SLOTS_PER_STAGE 32
 
 static uint8_t *part_in(const struct ram *ram, size_t slot, size_t part)
@@ -43,7 +45,7 @@ bool ram_open(struct ram *ram, const struct model *model, struct file *file,
                                       settings->above->slot_of};
     reserve_stages(ram);
     const struct shape *shape = &model->shape;
-    for (size_t slot = 0; slot < slots->count - ram->n_stages; slot++)
+    for (size_t slot = 0; slot < slots->count - ram->n_stages && !stop_requested(); slot++)
         load(ram, policy_first_fill(settings->held_above + slot, shape->layers, shape->experts),
              slot);
     ram->bar = policy_bar(&ram->standing);

@@ -79,6 +79,7 @@ def compare_speed(programs: Path, llama: Path, model: Path, cpus: int) -> None:
 
 def capture(programs: Path, model: Path, threads: int, moves: int) -> tuple[str, list[Window]]:
     """The generated text, and the windows as wtrace-bpf captured them."""
+    run("cksum", model)  # every run starts with the whole file in the page cache
     trace, table = model.with_name("run.bin"), model.with_name("run.csv")
     done = run(programs / "wtrace-bpf", "-o", trace, "--", programs / "wtrace-engine", "--model",
                model, "--prompts", "-", "-n", TOKENS, "--threads", threads, "--ram-mib", RAM_MIB,

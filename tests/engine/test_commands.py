@@ -156,6 +156,11 @@ def test_a_made_model_has_its_size_and_writes_words_to_the_end(tmp_path, traced,
     assert len(windows) == 24 and re.fullmatch(r"[a-z ]{24,}\n", done.stdout)
 
 
+def test_a_size_that_the_experts_cannot_fill_is_refused():
+    assert "raise --experts" in run(ENGINE, "make-model", "-o", "/dev/full", "--size-mib", 65536,
+                                    "--type", "Q4_0", "--experts", 2, status=1).stderr
+
+
 def test_the_seed_decides_the_model(tmp_path):
     first, again, other = (make_model(tmp_path / "m.gguf", 1, "--seed", seed).read_bytes()
                            for seed in (5, 5, 6))
