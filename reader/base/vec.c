@@ -18,6 +18,14 @@ void wt_vec_grow(struct wt_vec *vec, size_t item_size)
     vec->items = wt_must(reallocarray(vec->items, vec->capacity, item_size));
 }
 
+void *wt_vec_extend(struct wt_vec *vec, size_t item_size, size_t count)
+{
+    while (vec->capacity - vec->count < count)
+        wt_vec_grow(vec, item_size);
+    vec->count += count;
+    return (char *)vec->items + (vec->count - count) * item_size;
+}
+
 void wt_vec_free(struct wt_vec *vec)
 {
     free(vec->items);

@@ -27,6 +27,9 @@ static inline void *wt_vec_add(struct wt_vec *vec, size_t item_size)
     return (char *)vec->items + vec->count++ * item_size;
 }
 
+/* The same for `count` items in a row. */
+void *wt_vec_extend(struct wt_vec *vec, size_t item_size, size_t count);
+
 #define WT_ADD(vec, type) (*(type *)wt_vec_add(vec, sizeof(type)))
 #define WT_AT(vec, type, i) (((type *)(vec)->items)[i])
 #define WT_EACH(type, item, vec) \

@@ -16,6 +16,7 @@
 
 union wt_record {
     struct wt_window is;
+    uint64_t words[sizeof(struct wt_window) / sizeof(uint64_t)];
     struct {
         char head[offsetof(struct wt_window, t)];
         double ms[WT_N_TIMES]; /* t, total, the phases and the sums */
@@ -50,5 +51,23 @@ const char *wt_time_name(int time);
 
 /* The first field that is NaN, negative or past its limit; NULL for a sound record. */
 const char *wt_record_flaw(const union wt_record *record);
+
+/* A quick test that nearly every sound record passes, and no other. It looks at the fields' bits
+ * ORed together, which the compiler does in vectors. */
+static inline int wt_record_is_plainly_sound(const union wt_record *record)
+{
+    const uint64_t *ms = &record->words[offsetof(struct wt_window, t) / sizeof *ms];
+    const uint64_t *counts = ms + WT_N_TIMES;
+    const uint64_t up_to_sign = (1ULL << 63) - ((1023ULL + 33) << 52); /* from 2^33 ms on */
+    _Static_assert(WTRACE_RAM_STAGED == WTRACE_N_COUNTERS - 2, "it alone may be -1");
+    uint64_t signs = ms[0] | (ms[0] + up_to_sign);
+    for (int i = 1; i < WT_N_TIMES; i++)
+        signs |= ms[i] | (ms[i] + up_to_sign);
+    uint64_t count_bits = (counts[WT_N_COUNTS - 2] + 1) | counts[WT_N_COUNTS - 1];
+    for (int i = 0; i < WT_N_COUNTS - 2; i++)
+        count_bits |= counts[i];
+    return !(signs >> 63) && count_bits < WT_MAX_COUNT &&
+           ((uint32_t)record->is.T | (uint32_t)record->is.accepted) < WT_MAX_TOKENS;
+}
 
 #endif

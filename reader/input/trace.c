@@ -103,13 +103,30 @@ const union wt_record *wt_trace_sound_record(struct wt_trace *trace)
 {
     const union wt_record *record;
     const char *flaw;
-    while ((record = wt_trace_any_record(trace)) && (flaw = wt_record_flaw(record))) {
+    while ((record = wt_trace_any_record(trace)) && !wt_record_is_plainly_sound(record) &&
+           (flaw = wt_record_flaw(record))) {
         if (!trace->flawed++) {
             trace->first_flawed = trace->records - 1;
             trace->first_flaw = flaw;
         }
     }
     return record;
+}
+
+const union wt_record *wt_trace_run(struct wt_trace *trace, size_t most, size_t *count)
+{
+    const union wt_record *first = wt_trace_sound_record(trace);
+    if (!first)
+        return NULL;
+    size_t buffered = 1 + wt_source_left(&trace->source) / sizeof *first, n = 1;
+    while (n < most && n < buffered && first[n].is.req == first->is.req &&
+           wt_record_is_prompt(&first[n]) == wt_record_is_prompt(first) &&
+           wt_record_is_plainly_sound(&first[n]))
+        n++;
+    trace->source.at += (n - 1) * sizeof *first;
+    trace->records += n - 1;
+    *count = n;
+    return first;
 }
 
 const struct wt_frame *wt_trace_frame(struct wt_trace *trace)

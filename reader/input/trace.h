@@ -28,6 +28,9 @@ const union wt_record *wt_trace_any_record(struct wt_trace *trace);
 const union wt_record *wt_trace_sound_record(struct wt_trace *trace);
 const struct wt_frame *wt_trace_frame(struct wt_trace *trace);
 
+/* Up to `most` sound records that follow each other, of one request and all prompts or none. */
+const union wt_record *wt_trace_run(struct wt_trace *trace, size_t most, size_t *count);
+
 /* After the NULL: notes what was left out, and returns -1 if there was an error. */
 int wt_trace_finish(struct wt_trace *trace);
 

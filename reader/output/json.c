@@ -21,9 +21,21 @@ json_object *wt_array(void)
     return wt_must(json_object_new_array());
 }
 
+static int print_exactly(json_object *number, struct printbuf *out, int level, int flags)
+{
+    (void)level;
+    (void)flags;
+    const char *text = WT_EXACT(json_object_get_double(number));
+    return printbuf_memappend(out, text, (int)strlen(text));
+}
+
 json_object *wt_number(double value)
 {
-    return isfinite(value) ? wt_must(json_object_new_double_s(value, WT_EXACT(value))) : NULL;
+    if (!isfinite(value))
+        return NULL;
+    json_object *number = wt_must(json_object_new_double(value));
+    json_object_set_serializer(number, print_exactly, NULL, NULL);
+    return number;
 }
 
 json_object *wt_text(const char *text, size_t length)
@@ -47,7 +59,7 @@ json_object *wt_strings(const struct wt_vec *strings)
 static const char *first_key(char *key, const char *path)
 {
     size_t length = strcspn(path, ".");
-    snprintf(key, KEY_MAX, "%.*s", (int)length, path);
+    *(char *)mempcpy(key, path, length < KEY_MAX ? length : KEY_MAX - 1) = '\0';
     return path[length] ? path + length + 1 : NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include "reader/base/message.h"
 
+#define LONGEST_RUN 64 /* records, which stay in the L1 cache for the loops over them */
 #define STAGED WT_COUNT_INDEX(WTRACE_RAM_STAGED)
 
 static int group_index(const union wt_record *record)
@@ -18,24 +19,45 @@ static int group_index(const union wt_record *record)
     return group;
 }
 
-static void add_sums(struct wt_window_sums *restrict sums, const union wt_record *restrict record)
+/* Each sum is kept in a register over the run, which is too short for a count to overflow. */
+static struct wt_window_sums sums_of_run(const union wt_record *run, size_t count)
 {
-    sums->windows++;
-    sums->T += record->is.T;
-    sums->accepted += record->is.accepted;
-    sums->staged_unknown += record->is.ram_staged < 0;
+    struct wt_window_sums sums = {.windows = count};
+    int64_t counts[WT_N_COUNTS] = {0};
+    for (const union wt_record *record = run; record < run + count; record++) {
+        sums.T += record->is.T;
+        sums.accepted += record->is.accepted;
+        sums.staged_unknown += record->is.ram_staged < 0;
 #pragma GCC unroll 16
-    for (int i = 0; i < WT_N_TIMES; i++)
-        sums->ms[i] += record->ms[i];
+        for (int i = 1; i < WT_N_TIMES; i++) /* `t` has no sum */
+            sums.ms[i] += record->ms[i];
+    }
+    for (const union wt_record *record = run; record < run + count; record++) {
 #pragma GCC unroll 16
+        for (int i = 0; i < WT_N_COUNTS; i++)
+            counts[i] += record->counts[i];
+    }
     for (int i = 0; i < WT_N_COUNTS; i++)
-        sums->counts[i] += (double)record->counts[i];
+        sums.counts[i] = (double)counts[i];
+    return sums;
+}
+
+static void add_sums(struct wt_window_sums *sums, const struct wt_window_sums *more)
+{
+    sums->windows += more->windows;
+    sums->staged_unknown += more->staged_unknown;
+    sums->T += more->T;
+    sums->accepted += more->accepted;
+    for (int i = 0; i < WT_N_TIMES; i++)
+        sums->ms[i] += more->ms[i];
+    for (int i = 0; i < WT_N_COUNTS; i++)
+        sums->counts[i] += more->counts[i];
 }
 
 static void add_tally(struct wt_tally *tally, const struct wt_window *window)
 {
     tally->windows++;
-    tally->drafts += (uint64_t)(window->T - (window->T > 0));
+    tally->T += window->T;
     tally->accepted += window->accepted;
     tally->ms += window->total;
 }
@@ -50,26 +72,18 @@ static void end_request(struct wt_window_stats *stats)
         WT_OFFER(&stats->requests, WT_LISTED_REQUESTS, request);
 }
 
-static void add_to_request(struct wt_window_stats *stats, const union wt_record *record)
+static void follow_request(struct wt_window_stats *stats, int32_t req)
 {
-    struct wt_request *request = &stats->request;
-    if (request->req != record->is.req || !stats->request_numbers.count) {
-        end_request(stats);
-        *request =
-            (struct wt_request){.rank.order = stats->request_numbers.count, .req = record->is.req};
-        WT_ADD(&stats->request_numbers, int32_t) = record->is.req;
-        stats->last_moves = -1;
-    }
-    if (wt_record_is_prompt(record)) {
-        request->prompt_ms += record->is.total;
+    if (stats->request.req == req && stats->request_numbers.count)
         return;
-    }
-    add_tally(&request->tally, &record->is);
-    request->file_reads += (double)record->is.file_reads;
-    request->max_ms = record->is.total > request->max_ms ? record->is.total : request->max_ms;
+    end_request(stats);
+    stats->request = (struct wt_request){.rank.order = stats->request_numbers.count, .req = req};
+    WT_ADD(&stats->request_numbers, int32_t) = req;
+    stats->last_moves = -1;
 }
 
-static void offer(struct wt_top *top, size_t keep, const union wt_record *record, uint64_t index)
+static inline void offer(struct wt_top *top, size_t keep, const union wt_record *record,
+                         uint64_t index)
 {
     if (wt_top_wants(top, record->is.total))
         WT_OFFER(top, keep, (&(struct wt_ranked_record){{record->is.total, index}, *record}));
@@ -114,34 +128,53 @@ static void add_detail(struct wt_window_stats *stats, const union wt_record *rec
         add_to_series(stats, record, index);
 }
 
-static void add(struct wt_window_stats *stats, const union wt_record *record, uint64_t index)
+static void add_to_groups(struct wt_window_stats *stats, const union wt_record *run, size_t count)
 {
-    const struct wt_window *window = &record->is;
-    struct wt_group *group = &stats->groups[group_index(record)];
-    if (!group->tally.windows || window->T < group->least_T)
-        group->least_T = window->T;
-    if (window->T > group->most_T)
-        group->most_T = window->T;
-    add_tally(&group->tally, window);
-    add_sums(wt_record_is_prompt(record) ? &stats->prompt : &stats->decode, record);
-    add_to_request(stats, record);
-    WT_ADD(&stats->totals, double) = window->total;
-    stats->overfull += wt_record_other_ms(record) < -0.01 * (window->total + 1);
-    if (!wt_record_is_prompt(record))
-        offer(&stats->slowest, WT_SLOWEST, record, index);
+    for (const union wt_record *record = run; record < run + count; record++) {
+        struct wt_group *group = &stats->groups[group_index(record)];
+        if (!group->tally.windows || record->is.T < group->least_T)
+            group->least_T = record->is.T;
+        if (record->is.T > group->most_T)
+            group->most_T = record->is.T;
+        add_tally(&group->tally, &record->is);
+    }
 }
 
-static struct wt_window_sums sum_of(struct wt_window_sums sums, const struct wt_window_sums *more)
+/* Returns the longest total. */
+static double add_totals(struct wt_window_stats *stats, const union wt_record *run, size_t count)
 {
-    sums.windows += more->windows;
-    sums.staged_unknown += more->staged_unknown;
-    sums.T += more->T;
-    sums.accepted += more->accepted;
-    for (int i = 0; i < WT_N_TIMES; i++)
-        sums.ms[i] += more->ms[i];
-    for (int i = 0; i < WT_N_COUNTS; i++)
-        sums.counts[i] += more->counts[i];
-    return sums;
+    double *totals = wt_vec_extend(&stats->totals, sizeof *totals, count), longest = 0;
+    uint64_t overfull = 0;
+    for (size_t i = 0; i < count; i++) {
+        totals[i] = run[i].is.total;
+        longest = totals[i] > longest ? totals[i] : longest;
+        overfull += wt_record_other_ms(&run[i]) < -0.01 * (totals[i] + 1);
+    }
+    stats->overfull += overfull;
+    return longest;
+}
+
+static void add_run(struct wt_window_stats *stats, const union wt_record *run, size_t count,
+                    uint64_t index)
+{
+    struct wt_request *request = &stats->request;
+    struct wt_window_sums sums = sums_of_run(run, count);
+    double longest = add_totals(stats, run, count);
+    add_to_groups(stats, run, count);
+    follow_request(stats, run->is.req);
+    add_sums(wt_record_is_prompt(run) ? &stats->prompt : &stats->decode, &sums);
+    if (wt_record_is_prompt(run)) {
+        request->prompt_ms += wt_sums_ms(&sums);
+        return;
+    }
+    request->tally.windows += count;
+    request->tally.T += sums.T;
+    request->tally.accepted += sums.accepted;
+    request->tally.ms += wt_sums_ms(&sums);
+    request->file_reads += sums.counts[WT_COUNT_INDEX(WTRACE_FILE_READS)];
+    request->max_ms = fmax(request->max_ms, longest);
+    for (size_t i = 0; i < count && wt_top_wants(&stats->slowest, longest); i++)
+        offer(&stats->slowest, WT_SLOWEST, &run[i], index + i);
 }
 
 static int by_number(const void *a, const void *b)
@@ -170,13 +203,16 @@ static uint64_t count_distinct(struct wt_vec *numbers)
 
 int wt_window_stats_read(struct wt_window_stats *stats, struct wt_trace *trace, int detail)
 {
-    for (const union wt_record *record; (record = wt_trace_sound_record(trace));) {
-        add(stats, record, trace->records - 1);
-        if (detail)
-            add_detail(stats, record, trace->records - 1);
+    size_t count;
+    for (const union wt_record *run; (run = wt_trace_run(trace, LONGEST_RUN, &count));) {
+        uint64_t index = trace->records - count;
+        add_run(stats, run, count, index);
+        for (size_t i = 0; detail && i < count; i++)
+            add_detail(stats, &run[i], index + i);
     }
     end_request(stats);
-    stats->all = sum_of(stats->decode, &stats->prompt);
+    stats->all = stats->decode;
+    add_sums(&stats->all, &stats->prompt);
     stats->request_count = count_distinct(&stats->request_numbers);
     wt_top_settle(&stats->requests, WT_LISTED_REQUESTS, sizeof(struct wt_request));
     wt_vec_sort(&stats->requests.items, sizeof(struct wt_request), by_place);

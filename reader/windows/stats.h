@@ -16,8 +16,8 @@
 
 /* Windows of some kind, counted for their cost per token. */
 struct wt_tally {
-    uint64_t windows, drafts;
-    int64_t accepted;
+    uint64_t windows;
+    int64_t T, accepted;
     double ms;
 };
 

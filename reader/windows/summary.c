@@ -45,7 +45,8 @@ static void put_tally(json_object *row, const struct wt_tally *tally)
     wt_put_number(row, "ms", tally->ms);
     wt_put_number(row, "ms_per_window", tally->ms / windows);
     wt_put_number(row, "tokens_per_window", tokens / windows);
-    wt_put_number(row, "acceptance", fmax((double)tally->accepted, 0) / (double)tally->drafts);
+    wt_put_number(row, "acceptance",
+                  fmax((double)tally->accepted, 0) / fmax((double)tally->T - windows, 0));
     wt_put_number(row, "ms_per_token", tally->ms / tokens);
 }
 
