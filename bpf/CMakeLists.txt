@@ -36,7 +36,10 @@ endif()
 foreach(object ${objects})
   cmake_path(GET object STEM name)
   add_custom_command(OUTPUT ${name}.skel.h DEPENDS ${object}
-    COMMAND ${WTRACE_BPFTOOL} gen skeleton ${object} name ${name}_bpf > ${name}.skel.h)
+    COMMAND ${WTRACE_BPFTOOL} gen skeleton ${object} name ${name}_bpf > ${name}.skel.part
+    # clang-tidy cannot see that libbpf frees a skeleton.
+    COMMAND sed -e "1i // NOLINTBEGIN" -e "$a // NOLINTEND" ${name}.skel.part > ${name}.skel.h
+    VERBATIM)
   list(APPEND skeletons ${name}.skel.h)
 endforeach()
 add_custom_target(wt_skeleton_files DEPENDS ${skeletons})

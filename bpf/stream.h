@@ -49,8 +49,12 @@ __weak __noinline uint32_t wt_stream_index(uint64_t id, uint32_t trace_kind, uin
 
 static __always_inline struct wt_stream *stream_at(struct wt_capture *capture, uint64_t index)
 {
+    /* The barriers keep the check before the multiplication, where Linux 6.1's verifier sees it. */
     barrier_var(index);
-    return index < WT_MAX_STREAMS ? &capture->streams[index] : NULL;
+    if (index >= WT_MAX_STREAMS)
+        return NULL;
+    barrier_var(index);
+    return &capture->streams[index];
 }
 
 /* Puts the calling thread's running totals in stream->latest, and returns the thread's id. */

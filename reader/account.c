@@ -29,12 +29,13 @@ static const enum wt_cause cause_of_state[WT_N_STATES] = {
     [WT_STATE_GPU] = WT_CAUSE_GPU_WAIT,
 };
 
-/* The account in the making. A frame's events claim their time from the two pools. */
+/* The account in the making. A frame's events claim their time from the first three pools. */
 struct ledger {
     struct wt_account account;
-    double worked; /* the loop waited while its workers ran */
-    double idle;   /* the loop waited and no worker was busy */
-    double held;   /* the loop waited for workers that were held up; already in `account` */
+    double worked;  /* the loop waited while its workers ran */
+    double faulted; /* they were in minor page faults, which come with any fresh memory */
+    double idle;    /* the loop waited and no worker was busy */
+    double held;    /* the loop waited for workers that were held up; already in `account` */
 };
 
 static double ms_of(uint64_t ns)
@@ -68,8 +69,12 @@ static void share_wait(struct ledger *ledger, const struct wt_usage *usage)
     ledger->worked = scale * ms_of(usage->held_ns[WT_STATE_ON_CPU]);
     for (int state = WT_STATE_ON_CPU + 1; state < WT_N_STATES; state++) {
         double ms = is_busy(state) ? scale * ms_of(usage->held_ns[state]) : 0;
-        ledger->account.ms[cause_of_state[state]] += ms;
-        ledger->held += ms;
+        if (state == WT_STATE_FAULT && !usage->major_faults) {
+            ledger->faulted = ms;
+        } else {
+            ledger->account.ms[cause_of_state[state]] += ms;
+            ledger->held += ms;
+        }
     }
 }
 
@@ -89,7 +94,7 @@ static void enter_usage(struct ledger *ledger, const struct wt_usage *usage)
 static double undisturbed_share(const struct ledger *ledger, int waiting)
 {
     const double *ms = ledger->account.ms;
-    double waited = ledger->worked + ledger->idle;
+    double waited = ledger->worked + ledger->faulted + ledger->idle;
     double disturbed = ms[WT_CAUSE_RUN_QUEUE] + ms[WT_CAUSE_CPU_THROTTLED] + ms[WT_CAUSE_DISK] +
                        ms[WT_CAUSE_PAGE_FAULT] + ms[WT_CAUSE_STOPPED];
     if (waiting && waited + ledger->held > 0)
@@ -103,6 +108,7 @@ static void claim_wait(struct ledger *ledger, enum wt_cause cause, double want)
 {
     double *ms = ledger->account.ms;
     double got = take(&ledger->worked, &want);
+    got += take(&ledger->faulted, &want);
     got += take(&ledger->idle, &want);
     got += take(&ms[WT_CAUSE_SLEEP], &want);
     got += take(&ms[WT_CAUSE_ON_CPU], &want);
@@ -183,6 +189,7 @@ struct wt_account wt_account_span(const struct wt_ctx_span *span, double typical
             excuse_limiter(ms, wall, typical_ms);
         }
         ms[WT_CAUSE_ON_CPU] += ledger.worked;
+        ms[WT_CAUSE_PAGE_FAULT] += ledger.faulted;
         ms[WT_CAUSE_LOCK] += ledger.idle;
     } else {
         enter_declared_alone(ms, declared);

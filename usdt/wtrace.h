@@ -84,7 +84,7 @@ struct wtrace_compile {
     uint64_t submitted_us, start_us, finish_us;
 };
 
-/* Only the kernel writes these. Each counts the tracers attached to one probe. */
+/* Only the kernel writes these. Each is above 0 while its probe is attached. */
 extern volatile unsigned short wtrace_request_begin_semaphore, wtrace_request_end_semaphore,
     wtrace_window_begin_semaphore, wtrace_boundary_semaphore, wtrace_window_end_semaphore,
     wtrace_frame_end_semaphore, wtrace_event_semaphore, wtrace_compile_begin_semaphore,

@@ -119,7 +119,7 @@ static __always_inline long read_item(void *to, uint32_t size, uint64_t array, u
 static long walk_token(uint32_t i, struct walk *walk)
 {
     const struct wt_llama_batch *batch = &walk->batch;
-    int8_t output = (int32_t)i == batch->n_tokens - 1;
+    uint8_t output = (int32_t)i == batch->n_tokens - 1;
     uint32_t id = 0, slot = walk->slot;
     uint64_t ids = 0;
     int32_t pos = 0;

@@ -40,6 +40,8 @@ static const char *probe_name(const char *note, size_t size, size_t address_size
     size_t name = 3 * address_size + sizeof provider;
     if (size <= name || memcmp(note + 3 * address_size, provider, sizeof provider) != 0)
         return NULL;
+    if (!memcmp(note, &(uint64_t){0}, address_size)) /* lld dropped its function, and kept this */
+        return NULL;
     return memchr(note + name, '\0', size - name) ? note + name : NULL;
 }
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "loader/process/mappings.h"
@@ -29,6 +31,7 @@ static enum wt_code_kind kind_of_library(const char *name)
         const char *prefix;
         enum wt_code_kind kind;
     } known[] = {
+        {"[vdso]", WT_CODE_SYSTEM},
         {"libc.so", WT_CODE_SYSTEM},
         {"libpthread.so", WT_CODE_SYSTEM},
         {"libcuda.so", WT_CODE_GPU_DRIVER},
@@ -47,14 +50,24 @@ static void hash_mapping(const struct wt_mapping *mapping, void *layout)
         *(uint64_t *)layout = *(uint64_t *)layout * 1000003 + (mapping->start ^ mapping->ino);
 }
 
+/* The vdso is no file, but ours is the same as the target's. */
+static int copy_own_vdso(void)
+{
+    const Elf64_Ehdr *vdso = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+    if (fd >= 0 && write(fd, vdso, vdso->e_shoff + vdso->e_shnum * sizeof(Elf64_Shdr)) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
 static void report_mapping(const struct wt_mapping *mapping, void *context)
 {
     struct wt_symbols *symbols = context;
-    if (!mapping->ino) {
-        symbols->vdso_start = mapping->start;
-        symbols->vdso_end = mapping->end;
-    }
-    int fd = mapping->executable && mapping->ino ? wt_mapping_open(mapping) : -1;
+    if (!mapping->executable)
+        return;
+    int fd = mapping->ino ? wt_mapping_open(mapping) : copy_own_vdso();
     if (fd < 0)
         return;
     const char *name = basename(mapping->path);
@@ -96,18 +109,13 @@ static Dwfl_Module *module_at(const struct wt_symbols *symbols, uint64_t address
     return module && address >= *start && address < end ? module : NULL;
 }
 
-static bool in_vdso(const struct wt_symbols *symbols, uint64_t address)
-{
-    return address >= symbols->vdso_start && address < symbols->vdso_end;
-}
-
 static char *look_up(const struct wt_symbols *symbols, uint64_t address)
 {
     const char *library;
     Dwarf_Addr start = 0;
     Dwfl_Module *module = module_at(symbols, address, &library, &start);
     if (!module)
-        return strdup(in_vdso(symbols, address) ? "[vdso]" : "[generated code]");
+        return strdup("[generated code]");
     char raw[256], line[256], *demangled = NULL;
     const char *function = dwfl_module_addrname(module, address);
     if (function && !strncmp(function, "_Z", 2) && strlen(function) <= LONGEST_MANGLED)
@@ -134,7 +142,5 @@ enum wt_code_kind wt_symbols_kind(const struct wt_symbols *symbols, uint64_t add
 {
     const char *library;
     Dwarf_Addr start = 0;
-    if (module_at(symbols, address, &library, &start))
-        return kind_of_library(library);
-    return in_vdso(symbols, address) ? WT_CODE_SYSTEM : WT_CODE_OTHER;
+    return module_at(symbols, address, &library, &start) ? kind_of_library(library) : WT_CODE_OTHER;
 }

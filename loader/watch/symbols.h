@@ -17,7 +17,6 @@ enum wt_code_kind {
 struct wt_symbols {
     Dwfl *dwfl;
     uint64_t layout; /* a hash of what is mapped where */
-    uint64_t vdso_start, vdso_end;
     bool has_gpu_driver;
     struct wt_name_slot {
         uint64_t address;
