@@ -14,3 +14,5 @@ add_executable(wtrace-bpf
 target_link_libraries(wtrace-bpf PRIVATE
   wt_account wt_format wt_skeletons PkgConfig::TRACER Threads::Threads stdc++)
 install(TARGETS wtrace-bpf COMPONENT tracer)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/man/wtrace-bpf.8
+  DESTINATION ${CMAKE_INSTALL_MANDIR}/man8 COMPONENT tracer)

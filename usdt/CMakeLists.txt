@@ -7,3 +7,16 @@ target_include_directories(wtrace_sdk PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/format>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+include(CMakePackageConfigHelpers)
+# A program written against one release works with every later one.
+write_basic_package_version_file(wtraceConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(wtrace.pc.in wtrace.pc @ONLY)
+install(TARGETS wtrace_sdk EXPORT wtrace COMPONENT tracer)
+install(FILES wtrace.h ${PROJECT_SOURCE_DIR}/format/wtrace_abi.h TYPE INCLUDE COMPONENT tracer)
+install(EXPORT wtrace FILE wtraceConfig.cmake NAMESPACE wtrace::
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/wtrace COMPONENT tracer)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wtraceConfigVersion.cmake
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/wtrace COMPONENT tracer)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wtrace.pc
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT tracer)
