@@ -1,0 +1,1 @@
+wtrace_unit_test(test_format wt_format)

@@ -3,7 +3,7 @@ import os
 import subprocess
 import time
 
-PATIENCE = 120
+PATIENCE = int(os.environ.get("WTRACE_PATIENCE", 120))  # seconds before a wait counts as a failure
 
 
 def environment(extra):

@@ -1,0 +1,58 @@
+"""Without root, with capabilities, and under sudo."""
+import os
+import shlex
+
+import pytest
+
+from support.process import run
+from support.traces import read_windows
+from support.tracing import Tracer
+
+NOBODY = 65534
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
+
+def with_capabilities(*names):
+    listed = ",".join(f"+{name}" for name in names)
+    return [*AS_NOBODY, f"--inh-caps={listed}", f"--ambient-caps={listed}"]
+
+
+@pytest.mark.parametrize("before, words", [
+    (AS_NOBODY, "CAP_BPF and CAP_PERFMON are missing; run it with sudo"),
+    (with_capabilities("bpf"), "CAP_PERFMON is missing"),
+    (with_capabilities("bpf", "perfmon"), "CAP_SYS_PTRACE"),
+    (["unshare", "--user", "--map-root-user"], "run it with sudo"),
+])
+def test_a_missing_permission_is_named(root, puppet, public, before, words):
+    said = run(*before, public / "wtrace-bpf", "--pid", puppet().pid, status=1).stderr
+    assert words in said and len(said.splitlines()) == 1
+
+
+@pytest.mark.parametrize("target_user, capabilities", [
+    (AS_NOBODY, ["sys_admin"]), ([], ["sys_admin", "sys_ptrace", "dac_read_search"])],
+    ids=["own process", "another user's"])
+def test_the_documented_capabilities_are_enough(root, spawn, puppet, public, monkeypatch,
+                                                target_user, capabilities):
+    monkeypatch.setattr("support.tracing.TRACER", public / "wtrace-bpf")
+    target = puppet(*target_user, public / "puppet")
+    tracer = Tracer(spawn, public / "log", "--pid", target.pid, "-o", public / "run.bin",
+                    before=with_capabilities(*capabilities)).wait_to_say("the kernel's causes")
+    target.do("loop request windows=3")
+    assert "Not watched" not in tracer.stop() and len(read_windows(public / "run.bin")) == 3
+
+
+def test_under_sudo_the_files_and_the_command_are_the_callers(root, public):
+    """Real sudo, with a sudoers file that exists only in this test's mount namespace."""
+    rules = public / "sudoers"
+    rules.write_text("Defaults env_reset, !pam_acct_mgmt\nnobody ALL=(ALL) NOPASSWD: ALL\n")
+    rules.chmod(0o440)
+    script = 'id -u; echo "$WAYLAND_DISPLAY $XDG_RUNTIME_DIR $USER"; exec ./puppet'
+    command = [*AS_NOBODY, "sudo", "./wtrace-bpf", "-o", "run.bin", "--", "sh", "-c", script]
+    done = run("unshare", "-m", "sh", "-c",
+               f"mount --bind sudoers /etc/sudoers && exec {shlex.join(command)}", cwd=public,
+               env={"WAYLAND_DISPLAY": "wayland-7", "XDG_RUNTIME_DIR": "/run/user/7"},
+               input="loop request windows=2\n")
+    assert done.stdout.splitlines()[:2] == [str(NOBODY), "wayland-7 /run/user/7 nobody"]
+    assert len(read_windows(public / "run.bin")) == 2
+    assert {os.stat(public / name)[4:6] for name in ("run.bin", "run.bin.ctx")} == \
+        {(NOBODY, NOBODY)}
