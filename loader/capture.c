@@ -157,7 +157,9 @@ static int tick(struct capture *capture, uint64_t now_ns)
 
 static enum wt_end run(struct capture *capture)
 {
-    uint64_t start_ns = wt_clock_ns(CLOCK_MONOTONIC), next_tick_ns = start_ns + TICK_NS;
+    /* The first ticks come quickly: a command that has just started is still mapping libraries. */
+    uint64_t start_ns = wt_clock_ns(CLOCK_MONOTONIC), tick_ns = TICK_NS / 32;
+    uint64_t next_tick_ns = start_ns + tick_ns;
     uint64_t duration_ns = capture->options->duration_ns;
     uint64_t end_ns = duration_ns ? start_ns + duration_ns : UINT64_MAX;
     for (;;) {
@@ -181,7 +183,10 @@ static enum wt_end run(struct capture *capture)
             wt_output_trigger(&capture->output, now_ns, now_ns, "SIGUSR1");
         if (due && tick(capture, now_ns))
             return WT_END_WRITE_ERROR;
-        next_tick_ns = due ? own_ns + TICK_NS : next_tick_ns;
+        if (due) {
+            tick_ns *= tick_ns < TICK_NS ? 2 : 1;
+            next_tick_ns = own_ns + tick_ns;
+        }
         if (!more)
             wt_ring_wait(&capture->ring, (next_tick_ns < end_ns ? next_tick_ns : end_ns) - own_ns);
     }

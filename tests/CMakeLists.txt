@@ -9,6 +9,7 @@ function(wtrace_unit_test name)
   add_executable(${area}_${name} ${name}.c)
   target_link_libraries(${area}_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
   add_test(NAME ${area}/${name} COMMAND ${area}_${name})
+  set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 120)
 endfunction()
 
 # wtrace_pytest(NAME LABEL...): NAME.py runs the programs. The labels:

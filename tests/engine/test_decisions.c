@@ -1,19 +1,12 @@
 /* The engine's pure decisions: what a tier holds, and what prompt lookup drafts. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "engine/draft.h"
 #include "engine/policy.h"
+#include "tests/support/unit.h"
 
 #define USES(n) ((n)*HEAT_OF_USE)
 
-static void the_hottest_absent_expert_replaces_the_coldest(void **state)
+TEST(the_hottest_absent_expert_replaces_the_coldest)
 {
-    (void)state;
     const uint32_t heat[] = {USES(9), USES(2), USES(5), USES(7), USES(20)};
     const size_t slot_of[] = {0, 1, ABSENT, ABSENT, LOADING};
     struct swap swap;
@@ -22,9 +15,8 @@ static void the_hottest_absent_expert_replaces_the_coldest(void **state)
     assert_int_equal(swap.out, 1);
 }
 
-static void a_small_lead_or_a_single_use_moves_nothing(void **state)
+TEST(a_small_lead_or_a_single_use_moves_nothing)
 {
-    (void)state;
     const size_t slot_of[] = {0, ABSENT};
     const uint32_t close[] = {USES(20), USES(24)}, once[] = {0, USES(1)};
     struct swap swap;
@@ -32,9 +24,8 @@ static void a_small_lead_or_a_single_use_moves_nothing(void **state)
     assert_false(policy_pick(&(struct standing){2, once, slot_of, NULL}, &swap));
 }
 
-static void a_tier_with_all_or_nothing_has_no_swap(void **state)
+TEST(a_tier_with_all_or_nothing_has_no_swap)
 {
-    (void)state;
     const uint32_t heat[] = {0, USES(50)};
     const size_t all[] = {0, 1}, none[] = {ABSENT, ABSENT};
     struct swap swap;
@@ -42,9 +33,8 @@ static void a_tier_with_all_or_nothing_has_no_swap(void **state)
     assert_false(policy_pick(&(struct standing){2, heat, none, NULL}, &swap));
 }
 
-static void ram_gives_up_what_the_top_tier_holds(void **state)
+TEST(ram_gives_up_what_the_top_tier_holds)
 {
-    (void)state;
     const uint32_t heat[] = {USES(50), USES(3), USES(40), USES(2)};
     const size_t slot_of[] = {0, 1, ABSENT, ABSENT}, above[] = {0, ABSENT, 1, ABSENT};
     struct swap swap;
@@ -53,9 +43,8 @@ static void ram_gives_up_what_the_top_tier_holds(void **state)
     assert_int_equal(swap.out, 0);
 }
 
-static void heat_fades_to_nothing(void **state)
+TEST(heat_fades_to_nothing)
 {
-    (void)state;
     uint32_t heat[] = {6400, UINT32_MAX};
     policy_cool(heat, 2);
     assert_int_equal(heat[0], 6300);
@@ -64,17 +53,15 @@ static void heat_fades_to_nothing(void **state)
     assert_int_equal(heat[0] | heat[1], 0);
 }
 
-static void tiers_first_fill_evenly_and_wrap_round(void **state)
+TEST(tiers_first_fill_evenly_and_wrap_round)
 {
-    (void)state;
     const size_t order[] = {0, 3, 1, 4, 2, 5, 0, 3};
     for (size_t rank = 0; rank < 8; rank++)
         assert_int_equal(policy_first_fill(rank, 2, 3), order[rank]);
 }
 
-static void lookup_prefers_the_longest_match_and_then_the_latest(void **state)
+TEST(lookup_prefers_the_longest_match_and_then_the_latest)
 {
-    (void)state;
     uint32_t longest[16] = {1, 2, 3, 7, 8, 2, 3, 9, 1, 2, 3};
     assert_int_equal(draft_lookup(longest, 11, 2), 2);
     assert_memory_equal(longest + 11, ((uint32_t[]){7, 8}), 8);
@@ -83,24 +70,9 @@ static void lookup_prefers_the_longest_match_and_then_the_latest(void **state)
     assert_memory_equal(latest + 8, ((uint32_t[]){9, 2, 3}), 12);
 }
 
-static void lookup_needs_two_tokens_to_match(void **state)
+TEST(lookup_needs_two_tokens_to_match)
 {
-    (void)state;
     uint32_t tokens[8] = {5, 6, 7, 6};
     assert_int_equal(draft_lookup(tokens, 4, 3), 0);
     assert_int_equal(draft_lookup(tokens, 1, 3), 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_hottest_absent_expert_replaces_the_coldest),
-        cmocka_unit_test(a_small_lead_or_a_single_use_moves_nothing),
-        cmocka_unit_test(a_tier_with_all_or_nothing_has_no_swap),
-        cmocka_unit_test(ram_gives_up_what_the_top_tier_holds),
-        cmocka_unit_test(heat_fades_to_nothing),
-        cmocka_unit_test(tiers_first_fill_evenly_and_wrap_round),
-        cmocka_unit_test(lookup_prefers_the_longest_match_and_then_the_latest),
-        cmocka_unit_test(lookup_needs_two_tokens_to_match)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

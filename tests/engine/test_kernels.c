@@ -1,14 +1,9 @@
 /* Every set of kernels that this CPU can run, on every weight type. */
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
 
 #include "engine/kernels.h"
 #include "engine/noise.h"
+#include "tests/support/unit.h"
 
 enum {
     ROWS = 16,
@@ -57,9 +52,8 @@ static void check_against_doubles(const struct kernels *kernels, const struct ma
     }
 }
 
-static void products_match_those_in_double_precision(void **state)
+TEST(products_match_those_in_double_precision)
 {
-    (void)state;
     for_each_case(check_against_doubles);
 }
 
@@ -77,9 +71,8 @@ static void check_same_bits(const struct kernels *kernels, const struct matrix *
     }
 }
 
-static void batching_and_unpacking_change_no_bit(void **state)
+TEST(batching_and_unpacking_change_no_bit)
 {
-    (void)state;
     for_each_case(check_same_bits);
 }
 
@@ -96,9 +89,8 @@ static void check_moments(const struct kernels *kernels, const struct matrix *ma
     assert_true(fabs(sqrt(squares / (double)count) - 0.5) < 0.08);
 }
 
-static void random_weights_have_the_size_asked_for(void **state)
+TEST(random_weights_have_the_size_asked_for)
 {
-    (void)state;
     for_each_case(check_moments);
 }
 
@@ -112,9 +104,8 @@ static float half_by_definition(size_t bits)
 }
 
 /* Rows of one weight take the scalar path, which block scales take too. */
-static void every_half_converts_exactly(void **state)
+TEST(every_half_converts_exactly)
 {
-    (void)state;
     static uint16_t halves[HALVES];
     static float got[HALVES];
     for (size_t i = 0; i < HALVES; i++)
@@ -128,13 +119,4 @@ static void every_half_converts_exactly(void **state)
             assert_true(isnan(wanted) ? isnan(got[i]) : got[i] == wanted);
         }
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(products_match_those_in_double_precision),
-                                       cmocka_unit_test(batching_and_unpacking_change_no_bit),
-                                       cmocka_unit_test(random_weights_have_the_size_asked_for),
-                                       cmocka_unit_test(every_half_converts_exactly)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

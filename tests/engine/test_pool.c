@@ -1,34 +1,19 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 #include "engine/pool.h"
+#include "tests/support/unit.h"
 
 enum {
     THREADS = 4,
-    MOST_JOBS = 40,
-    PATIENCE_S = 120
+    MOST_JOBS = 40
 };
 
 static struct wtrace_loop trace;
 static struct pool pool;
 
-static int open_pool(void **state)
+static void open_pool(void)
 {
-    (void)state;
-    alarm(PATIENCE_S);
-    return !pool_open(&pool, THREADS, &trace, &(struct fault){0});
-}
-
-static int close_pool(void **state)
-{
-    (void)state;
-    pool_close(&pool);
-    return 0;
+    assert_true(pool_open(&pool, THREADS, &trace, &(struct fault){0}));
 }
 
 static void mark(void *runs, size_t index)
@@ -36,15 +21,16 @@ static void mark(void *runs, size_t index)
     ((int *)runs)[index]++;
 }
 
-static void every_job_runs_once(void **state)
+TEST(every_job_runs_once)
 {
-    (void)state;
+    open_pool();
     for (size_t batch = 0; batch < 4000; batch++) {
         int runs[MOST_JOBS] = {0};
         pool_run(&pool, mark, runs, batch % MOST_JOBS);
         for (size_t i = 0; i < MOST_JOBS; i++)
             assert_int_equal(runs[i], i < batch % MOST_JOBS);
     }
+    pool_close(&pool);
 }
 
 struct meeting {
@@ -59,12 +45,13 @@ static void meet(void *context, size_t index)
     meeting->threads[index] = gettid();
 }
 
-static void jobs_run_on_all_the_threads_at_once(void **state)
+TEST(jobs_run_on_all_the_threads_at_once)
 {
-    (void)state;
     struct meeting meeting = {0};
     pthread_barrier_init(&meeting.barrier, NULL, THREADS);
+    open_pool();
     pool_run(&pool, meet, &meeting, THREADS);
+    pool_close(&pool);
     int on_caller = 0, on_workers = 0;
     for (size_t i = 0; i < THREADS; i++) {
         on_caller += meeting.threads[i] == gettid();
@@ -72,11 +59,4 @@ static void jobs_run_on_all_the_threads_at_once(void **state)
     }
     assert_int_equal(on_caller, 1);
     assert_int_equal(on_workers, THREADS - 1);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_job_runs_once),
-                                       cmocka_unit_test(jobs_run_on_all_the_threads_at_once)};
-    return cmocka_run_group_tests(tests, open_pool, close_pool);
 }

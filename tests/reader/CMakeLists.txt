@@ -1,0 +1,12 @@
+wtrace_unit_test(test_arithmetic wt_reader)
+
+foreach(name IN ITEMS test_windows test_rows test_files test_why test_diff test_timeline
+    test_report test_properties)
+  wtrace_pytest(${name})
+endforeach()
+wtrace_pytest(test_size unsanitized)
+
+add_library(reader_fuzz_commands STATIC every_command.c)
+target_link_libraries(reader_fuzz_commands PUBLIC wt_reader)
+wtrace_fuzz_target(fuzz_trace reader_fuzz_commands)
+wtrace_fuzz_target(fuzz_ctx reader_fuzz_commands)

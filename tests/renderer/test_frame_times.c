@@ -1,7 +1,7 @@
 #include "renderer/frame_times.h"
-#include "tests/renderer/unit.h"
+#include "tests/support/unit.h"
 
-UNIT(percentiles_are_within_a_thousandth_below_the_sorted_value)
+TEST(percentiles_are_within_a_thousandth_below_the_sorted_value)
 {
     static struct frame_times times;
     for (uint64_t ms = 200; ms > 0; ms--)
@@ -12,7 +12,7 @@ UNIT(percentiles_are_within_a_thousandth_below_the_sorted_value)
     assert_int_equal(frame_times_percentile(&times, 100), 200000);
 }
 
-UNIT(a_frame_is_slow_from_50_ms_and_may_take_days)
+TEST(a_frame_is_slow_from_50_ms_and_may_take_days)
 {
     static struct frame_times times;
     frame_times_add(&times, 49999);
@@ -21,13 +21,4 @@ UNIT(a_frame_is_slow_from_50_ms_and_may_take_days)
     assert_int_equal(times.frames, 3);
     assert_int_equal(times.slow, 2);
     assert_true(frame_times_percentile(&times, 99) > 4000000000);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(percentiles_are_within_a_thousandth_below_the_sorted_value),
-        cmocka_unit_test(a_frame_is_slow_from_50_ms_and_may_take_days),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

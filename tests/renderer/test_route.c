@@ -1,6 +1,6 @@
 /* The routing rules of docs/renderer.md. Rule 5 is in test_workers.c. */
 #include "renderer/route.h"
-#include "tests/renderer/unit.h"
+#include "tests/support/unit.h"
 
 /* clang-format off */
 #define NOTHING       {ABSENT, ABSENT}
@@ -53,7 +53,7 @@ static const struct {
 };
 /* clang-format on */
 
-UNIT(each_draw_takes_the_route_in_the_table)
+TEST(each_draw_takes_the_route_in_the_table)
 {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct route_choice got = route_choose(cases[i].facts), expected = cases[i].expected;
@@ -64,7 +64,7 @@ UNIT(each_draw_takes_the_route_in_the_table)
     }
 }
 
-UNIT(a_steady_fallback_looks_at_promotion_once_in_16_ms)
+TEST(a_steady_fallback_looks_at_promotion_once_in_16_ms)
 {
     assert_true(route_is_steady(WTRACE_UBERSHADER, 0));
     assert_true(route_is_steady(WTRACE_UBERSHADER, 15999));
@@ -72,7 +72,7 @@ UNIT(a_steady_fallback_looks_at_promotion_once_in_16_ms)
     assert_true(route_is_steady(WTRACE_SPECIALISED, 1000000));
 }
 
-UNIT(room_is_a_free_slot_or_the_oldest_safe_one)
+TEST(room_is_a_free_slot_or_the_oldest_safe_one)
 {
     struct slot slots[] = {{11, 30, 0}, {12, 10, 1}, {13, 20, 0}, {0, 0, 0}};
     assert_int_equal(route_find_room(slots, 4, 100), 3);
@@ -81,7 +81,7 @@ UNIT(room_is_a_free_slot_or_the_oldest_safe_one)
     assert_int_equal(route_find_room(slots, 3, 20), -1); /* recorded commands use the rest */
 }
 
-UNIT(a_background_build_takes_its_steps_in_order_and_once)
+TEST(a_background_build_takes_its_steps_in_order_and_once)
 {
     assert_int_equal(route_next_step((struct route_parts)NOTHING), STEP_SHADER);
     assert_int_equal(route_next_step((struct route_parts)PIPELINE_ONLY), STEP_SHADER);
@@ -89,15 +89,4 @@ UNIT(a_background_build_takes_its_steps_in_order_and_once)
     assert_int_equal(route_next_step((struct route_parts)MODULE), STEP_PIPELINE);
     assert_int_equal(route_next_step((struct route_parts)BUILDING), STEP_NONE);
     assert_int_equal(route_next_step((struct route_parts)COMPLETE), STEP_NONE);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_draw_takes_the_route_in_the_table),
-        cmocka_unit_test(a_steady_fallback_looks_at_promotion_once_in_16_ms),
-        cmocka_unit_test(room_is_a_free_slot_or_the_oldest_safe_one),
-        cmocka_unit_test(a_background_build_takes_its_steps_in_order_and_once),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

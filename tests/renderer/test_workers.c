@@ -1,8 +1,7 @@
 #include <semaphore.h>
-#include <unistd.h>
 
 #include "renderer/workers.h"
-#include "tests/renderer/unit.h"
+#include "tests/support/unit.h"
 
 /* Each job reports that it has begun, and then waits to be let go. */
 static struct wtrace_renderer trace;
@@ -26,6 +25,7 @@ static struct job *next_to_begin(void)
 
 static void start(unsigned threads, bool fifo)
 {
+    wtrace_renderer_init(&trace);
     sem_init(&begun, 0, 0);
     sem_init(&let_go, 0, 0);
     assert_true(workers_start(
@@ -57,13 +57,13 @@ static enum wtrace_job_kind kind_that_runs_second(bool fifo)
     return second->trace.kind;
 }
 
-UNIT(a_required_job_passes_the_queue_unless_it_is_fifo)
+TEST(a_required_job_passes_the_queue_unless_it_is_fifo)
 {
     assert_int_equal(kind_that_runs_second(false), WTRACE_JOB_REQUIRED);
     assert_int_equal(kind_that_runs_second(true), WTRACE_JOB_SPECULATIVE);
 }
 
-UNIT(a_required_job_knows_that_a_speculative_one_ran_beside_it)
+TEST(a_required_job_knows_that_a_speculative_one_ran_beside_it)
 {
     struct job speculative = {.trace.kind = WTRACE_JOB_SPECULATIVE};
     struct job required = {.trace.kind = WTRACE_JOB_REQUIRED};
@@ -76,7 +76,7 @@ UNIT(a_required_job_knows_that_a_speculative_one_ran_beside_it)
 }
 
 /* Rule 5. Taking the lock would deadlock, and the alarm would end the test. */
-UNIT(polling_an_empty_queue_takes_no_lock)
+TEST(polling_an_empty_queue_takes_no_lock)
 {
     struct job job = {.trace.kind = WTRACE_JOB_PIPELINE}, *collected;
     start(1, true);
@@ -90,16 +90,4 @@ UNIT(polling_an_empty_queue_takes_no_lock)
     assert_null(workers_collect(&pool));
     pthread_mutex_unlock(&pool.lock);
     assert_null(stop());
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_required_job_passes_the_queue_unless_it_is_fifo),
-        cmocka_unit_test(a_required_job_knows_that_a_speculative_one_ran_beside_it),
-        cmocka_unit_test(polling_an_empty_queue_takes_no_lock),
-    };
-    alarm(60);
-    wtrace_renderer_init(&trace);
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }
