@@ -18,8 +18,8 @@ add_library(wt_reader STATIC
   output/file.c output/json.c output/number.c output/percentiles.c output/say.c output/stack.c
   report/report.c
   timeline/frames.c timeline/timeline.c timeline/windows.c timeline/writer.c
-  why/blame.c why/division.c why/evidence.c why/print.c why/slow.c why/stacks.c why/verdict.c
-  why/why.c
+  why/blame.c why/division.c why/evidence.c why/hot.c why/print.c why/slow.c why/stacks.c
+  why/verdict.c why/why.c
   windows/fields.c windows/stats.c windows/summary.c)
 target_link_libraries(wt_reader PUBLIC wt_account PkgConfig::READER_LIBS)
 
@@ -33,3 +33,5 @@ add_executable(wtrace main.c options.c)
 target_link_libraries(wtrace PRIVATE wt_reader)
 
 install(TARGETS wtrace COMPONENT tracer)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/man/wtrace.1
+  DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT tracer)

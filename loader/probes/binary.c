@@ -33,14 +33,28 @@ bool wt_binary_is_native(const struct wt_binary *binary)
            header.e_ident[EI_CLASS] == ELFCLASS64;
 }
 
+static uint64_t start_of_code(const struct wt_binary *binary)
+{
+    uint64_t start = UINT64_MAX;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+            header.sh_addr < start)
+            start = header.sh_addr;
+    return start;
+}
+
 /* A note holds three addresses, then the provider, the name and the arguments as strings. */
-static const char *probe_name(const char *note, size_t size, size_t address_size)
+static const char *probe_name(const char *note, size_t size, size_t address_size, uint64_t code)
 {
     static const char provider[] = "wtrace";
     size_t name = 3 * address_size + sizeof provider;
     if (size <= name || memcmp(note + 3 * address_size, provider, sizeof provider) != 0)
         return NULL;
-    if (!memcmp(note, &(uint64_t){0}, address_size)) /* lld dropped its function, and kept this */
+    /* lld keeps the note of a function that it drops, as if the function began at address 0. */
+    uint64_t address = 0;
+    memcpy(&address, note, address_size);
+    if (address < code)
         return NULL;
     return memchr(note + name, '\0', size - name) ? note + name : NULL;
 }
@@ -49,7 +63,7 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
                           void (*visit)(const char *name, void *context), void *context)
 {
     size_t address_size = gelf_getclass(binary->elf) == ELFCLASS64 ? 8 : 4;
-    uint64_t allowed = WT_MAX_NOTE_BYTES;
+    uint64_t allowed = WT_MAX_NOTE_BYTES, code = start_of_code(binary);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
         if (!gelf_getshdr(section, &header) || header.sh_type != SHT_NOTE)
@@ -61,7 +75,8 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
         GElf_Nhdr note;
         for (size_t at = 0, owner, body;
              data && (at = gelf_getnote(data, at, &note, &owner, &body));) {
-            const char *name = probe_name((char *)data->d_buf + body, note.n_descsz, address_size);
+            const char *name =
+                probe_name((char *)data->d_buf + body, note.n_descsz, address_size, code);
             if (note.n_type == NT_STAPSDT && name)
                 visit(name, context);
         }

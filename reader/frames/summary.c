@@ -1,5 +1,7 @@
 #include "reader/frames/summary.h"
 
+#include <math.h>
+
 #include "reader/output/percentiles.h"
 #include "reader/output/say.h"
 
@@ -81,7 +83,9 @@ void wt_put_shader(json_object *object, const struct wt_shader *shader)
     wt_put_count(object, "required", shader->required);
     wt_put_count(object, "speculative", shader->speculative);
     wt_put_number(object, "compile_us", shader->compile_us);
-    wt_put_number(object, "caller_wait_us", shader->caller_wait_us);
+    /* Only the rows have the wait, and they leave out the fast frames. */
+    wt_put_number(object, "caller_wait_us",
+                  shader->required && !shader->caller_wait_us ? NAN : shader->caller_wait_us);
 }
 
 static json_object *costliest_shaders(const struct wt_map *shaders)
@@ -198,7 +202,7 @@ static void say_tables(FILE *out, json_object *summary)
         {"required", "{required}"},
         {"speculative", "{speculative}"},
         {"compile ms", "{compile_us:ms}"},
-        {"caller wait ms", "{caller_wait_us:ms}"},
+        {"caller wait ms", "{caller_wait_us:ms?-}"},
         {0},
     };
     wt_say_table(out, "Finishes", wt_get(summary, "finishes"), finishes, 20);

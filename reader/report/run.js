@@ -59,7 +59,7 @@ function moveCards({ by_phase, moves, file_reads, after_moves }) {
 function shaderTable(shaders) {
   return table(shaders && shaders.slice(0, 8), [
     ["shader", row => html("code", {}, row.hash || "unknown")], ["stage", row => row.stage],
-    ["compile ms", row => figure(row.compile_us / 1e3)], ["caller wait ms", row => figure((row.caller_wait_us || 0) / 1e3)]]);
+    ["compile ms", row => figure(row.compile_us / 1e3)], ["caller wait ms", row => figure(row.caller_wait_us && row.caller_wait_us / 1e3)]]);
 }
 
 /** @param {Run} run */
@@ -125,6 +125,19 @@ const slowCase = (slow, longest) => {
       ...headed("Stack", slow.stack.length ? html("pre", {}, slow.stack.join("\n")) : null)));
 };
 
+/**
+ * A run without outliers still has its longest windows, which are divided by phase.
+ * @type {(run: Run) => Slow[]}
+ */
+const longestWindows = ({ summary, why, by_phase }) => "windows" in summary && by_phase ? summary.slowest.map(record => {
+  const causes = by_phase.layers.map(({ name }) => ({ cause: name, ms: record[name], share: record[name] / record.total }))
+    .filter(({ share }) => share > 0).sort((a, b) => b.ms - a.ms);
+  return {
+    name: `window ${record.win} of request ${record.req}`, ms: record.total, typical_ms: why.typical_ms, record,
+    cause: causes.length ? causes[0].cause : "", causes, off_cpu: [], samples: [], stack: [],
+  };
+}) : [];
+
 /** @type {(summary: Summary, prefix: string) => HTMLElement} */
 const runHeader = ({ file, capture, lost }, prefix) => {
   const date = capture && new Date(1000 * capture.start_unix_s).toISOString().slice(0, 16).replace("T", " ");
@@ -138,6 +151,7 @@ const runSections = (run, prefix) => {
   const [tone, title] = why.healthy === null ? ["", "Verdict"] : why.healthy ? ["good", "Healthy"] : ["bad", "Slowed"];
   const byCause = timeCard(run.by_cause, why.unit, "cause", causeLegend(why.causes));
   const shown = why.slow.length < why.slow_count ? `The longest ${why.slow.length} of ${figure(why.slow_count)}. ` : "";
+  const worst = why.slow.length ? why.slow : longestWindows(run);
   return [
     runHeader(summary, prefix),
     verdictCard(tone, title, why.verdict, [...why.caveats, ...summary.notes]),
@@ -146,8 +160,8 @@ const runSections = (run, prefix) => {
     timeCard(run.by_phase, why.unit, "phase"),
     html("div", { class: "pair" }, card("Distribution", "Both axes are logarithmic.", histogram([run.histogram], why.unit)),
       ...tableCards(run), ...moveCards(run)),
-    card(`Worst ${why.unit}s`, `${shown}Open one for its detail.`,
-      why.slow.length ? html("div", {}, ...why.slow.map(slow => slowCase(slow, why.slow[0].ms))) : null),
+    card(`Worst ${why.unit}s`, `${why.slow.length ? shown : "None is an outlier. "}Open one for its detail.`,
+      worst.length ? html("div", {}, ...worst.map(slow => slowCase(slow, worst[0].ms || 1))) : null),
     html("div", { class: "pair" }, ...evidenceCards(why)),
   ];
 };

@@ -41,6 +41,7 @@ interface Summary {
 }
 
 interface WindowSummary extends Summary {
+  slowest: Record<string, number>[];
   windows: number; total_ms: Percentiles; decode: { tokens_per_second: Figure };
   by_T: { size: string; windows: number; ms_per_window: Figure; acceptance: Figure; ms_per_token: Figure }[];
 }
@@ -49,7 +50,7 @@ interface FrameSummary extends Summary {
   frames: number; required_compile: { count: number; caller_wait_us: number };
   frame_ms: (Percentiles & { count: number; fps: Figure; low_1_percent_fps: Figure }) | null;
   finishes: { name: string; count: number; fence_wait_us: number }[];
-  shaders: { hash: string | null; stage: string | null; compile_us: number; caller_wait_us?: number }[];
+  shaders: { hash: string | null; stage: string | null; compile_us: number; caller_wait_us: Figure }[];
 }
 
 interface Run {

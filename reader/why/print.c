@@ -144,8 +144,7 @@ static void say_slow(FILE *out, json_object *slow)
                          "{off_cpu.0.tid}\n"},
         {"off_cpu.0.rival.pid",
          "    the CPU was with {off_cpu.0.rival.name}, pid {off_cpu.0.rival.pid}\n"},
-        {"samples.0.ms",
-         "    most on the CPU: {samples.0.ms:f} ms in {samples.0.where}, thread {samples.0.tid}\n"},
+        {"hot.ms", "    most on the CPU: {hot.ms:f} ms in {hot.where}, thread {hot.tid}\n"},
     };
     wt_say(out, slow, wt_get_flag(slow, "prompt") ? "  {name}, a prompt" : "  {name}");
     wt_say(out, slow,

@@ -114,7 +114,7 @@ static void put_one(json_object *item, const struct wt_study *study,
  * to the point. A loop that waits for its workers is best explained by what they did. */
 static void choose_stack(json_object *item, const struct wt_account *account)
 {
-    json_object *stretch = wt_get(item, "off_cpu.0"), *sample = wt_get(item, "samples.0");
+    json_object *stretch = wt_get(item, "off_cpu.0"), *sample = wt_get(item, "hot");
     int ran = !wt_is_fault(wt_largest_cause(account, 0));
     json_object *chosen = (ran && sample) || !wt_get(stretch, "where") ? sample : stretch;
     wt_put(item, "stack", chosen ? json_object_get(wt_get(chosen, "stack")) : wt_array());

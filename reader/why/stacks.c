@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "reader/output/stack.h"
+#include "reader/why/hot.h"
 
 #define LISTED 4
 #define MAX_PENDING 65536
@@ -130,6 +131,23 @@ static json_object *largest_places(const struct wt_scene *scene, struct wt_map *
     return rows;
 }
 
+static void put_hot_spot(json_object *slow, const struct wt_scene *scene,
+                         const struct wt_map *places)
+{
+    struct wt_vec samples = {0};
+    WT_EACH (const struct place, place, &places->items)
+        WT_ADD(&samples, struct wt_sampled) =
+            (struct wt_sampled){place->rank.size, place->tid, wt_scene_stack(scene, place->stack)};
+    struct wt_sampled hot = wt_hot_spot(&samples);
+    json_object *object = wt_put(slow, "hot", hot.stack ? wt_object() : NULL);
+    if (object) {
+        wt_put_number(object, "ms", hot.ms);
+        wt_put_count(object, "tid", hot.tid);
+        wt_put_stack(object, hot.stack);
+    }
+    wt_vec_free(&samples);
+}
+
 void wt_put_stacks(json_object *why, const struct wt_context *context,
                    const struct wt_division *division, const struct wt_scene *scene)
 {
@@ -152,6 +170,7 @@ void wt_put_stacks(json_object *why, const struct wt_context *context,
         json_object *stretches = wt_put(slow, "off_cpu", wt_array());
         append_stretches(stretches, scene, &pass.seen[i].loop, 1);
         append_stretches(stretches, scene, &pass.seen[i].others, 0);
+        put_hot_spot(slow, scene, &pass.seen[i].samples);
         wt_put(slow, "samples", largest_places(scene, &pass.seen[i].samples));
     }
     wt_put(why, "waits", largest_places(scene, &pass.waits));

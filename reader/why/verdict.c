@@ -29,6 +29,35 @@ enum finding {
     HEALTHY
 };
 
+static int has_steady_fault(const struct wt_total *all)
+{
+    return all->account.ms[wt_largest_cause(&all->account, 1)] >= ONE_FAULT_SHARE * all->ms ||
+           wt_fault_ms(&all->account) >= ALL_FAULTS_SHARE * all->ms;
+}
+
+static int has_recurring_stalls(const struct wt_division *division, int of_frames)
+{
+    const struct wt_total *all = &division->all;
+    int stutters = of_frames && division->stall_count >= RECURRING &&
+                   division->stall_count >= STALLED_FRAMES_SHARE * all->count;
+    return stutters ||
+           (division->outlier_count >= RECURRING && division->late_ms >= LATE_SHARE * all->ms);
+}
+
+static struct wt_account excess_of_outliers(const struct wt_division *division)
+{
+    return wt_excess(division, &division->outliers.account, division->outliers.count);
+}
+
+/* A stutter is seen where an even slowness is not, so one of comparable size comes first. */
+static int stutter_outweighs_steady_fault(const struct wt_division *division)
+{
+    struct wt_account excess = excess_of_outliers(division);
+    enum wt_cause steady = wt_largest_cause(&division->all.account, 1);
+    enum wt_cause stalls = wt_largest_cause(&excess, 0);
+    return stalls != steady && excess.ms[stalls] >= division->all.account.ms[steady] / 3;
+}
+
 static enum finding find(const struct wt_division *division, int of_frames)
 {
     const struct wt_total *all = &division->all;
@@ -36,13 +65,10 @@ static enum finding find(const struct wt_division *division, int of_frames)
         return NOTHING_CAPTURED;
     if (of_frames && isnan(division->typical_ms)) /* rows alone, which leave out the fast frames */
         return division->outlier_count ? RECURRING_STALLS : HEALTHY;
-    if (all->account.ms[wt_largest_cause(&all->account, 1)] >= ONE_FAULT_SHARE * all->ms ||
-        wt_fault_ms(&all->account) >= ALL_FAULTS_SHARE * all->ms)
+    int recurs = has_recurring_stalls(division, of_frames);
+    if (has_steady_fault(all) && !(of_frames && recurs && stutter_outweighs_steady_fault(division)))
         return STEADY_FAULT;
-    int stutters = of_frames && division->stall_count >= RECURRING &&
-                   division->stall_count >= STALLED_FRAMES_SHARE * all->count;
-    if (stutters ||
-        (division->outlier_count >= RECURRING && division->late_ms >= LATE_SHARE * all->ms))
+    if (recurs)
         return RECURRING_STALLS;
     return all->account.ms[WT_CAUSE_UNEXPLAINED] > all->ms / 2 ? UNKNOWN : HEALTHY;
 }
@@ -100,8 +126,7 @@ static void say_one(const struct judge *judge, json_object *slow)
 static void say_recurring_stalls(struct judge *judge)
 {
     const struct wt_division *division = judge->division;
-    struct wt_account excess =
-        wt_excess(division, &division->outliers.account, division->outliers.count);
+    struct wt_account excess = excess_of_outliers(division);
     struct wt_blame blame = blame_of(judge, wt_largest_cause(&excess, 0), 0);
     json_object *lead = wt_sentence(
         judge->why, isnan(division->typical_ms)
@@ -119,6 +144,12 @@ static void say_recurring_stalls(struct judge *judge)
         say_one(judge, judge->told = blame.slow);
     }
     wt_say_grounds(judge->out, &blame);
+    if (division->has_kernel && has_steady_fault(&division->all)) {
+        enum wt_cause steady = wt_largest_cause(&division->all.account, 1);
+        fprintf(judge->out, " It is also %s", wt_cause_phrase(steady));
+        say_share(judge, division->all.account.ms[steady], division->all.ms,
+                  " for {share:%} of {time}.");
+    }
 }
 
 static void say_pace(const struct judge *judge)

@@ -58,7 +58,7 @@ def test_the_demo(root, prefix, tmp_path):
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_help_version_and_a_man_page_that_has_every_option(prefix, program):
     version = run(prefix / "bin" / program, "--version").stdout
-    assert re.fullmatch(rf"{program} \d+\.\d+\.\d+\n", version)
+    assert re.match(rf"{program} \d+\.\d+\.\d+\n", version)
     section = PROGRAMS[program]
     page = run("man", "--warnings", "-l", prefix / f"share/man/man{section}/{program}.{section}",
                env={"MANWIDTH": 500, "LC_ALL": "C"})

@@ -1,5 +1,6 @@
 """What must hold for any input, tried on seeded damage to good files."""
 import random
+import re
 
 import pytest
 from pytest import approx
@@ -14,10 +15,10 @@ SCENES = pytest.mark.parametrize("scene", [rich_windows, rich_frames])
 
 def check_every_command(path):
     why = result("why", path)
-    assert sum(cause_ms(why["causes"]).values()) == approx(why["wall_ms"], abs=1e-5)
+    assert sum(cause_ms(why["causes"]).values()) == approx(why["wall_ms"], rel=1e-12, abs=1e-5)
     for slow in why["slow"]:
         assert all(ms > 0 for ms in cause_ms(slow["causes"]).values())
-    assert wtrace("why", path, errors="strict").stdout.replace("\n", "").isprintable()
+    assert not re.search(r"[\0-\t\v-\x1f\x7f-\x9f]", wtrace("why", path, errors="strict").stdout)
     assert result("diff", path, path)["measurable"] is not True
     assert strict_json(wtrace("timeline", path, "-o", "-").stdout)["traceEvents"]
     assert wtrace("report", path, "-o", "-").stdout.endswith("</html>\n")

@@ -54,12 +54,18 @@ def test_the_page_has_the_verdict_and_the_charts_and_a_worst_case_opens(report, 
             "File reads that follow the moves"} <= set(texts(find("h2")))
     summary, = find("summary")
     stack, = find("details pre")
-    assert "window 3 of request 0" in summary.text and not stack.is_displayed()
+    assert "window 3 of request 0" in summary.text
+    assert not browser.execute_script("return arguments[0].checkVisibility()", stack)
     summary.click()
     assert stack.text == "backup (libbackup)\nmain (target)"
     webdriver.ActionChains(browser).move_to_element(find(".target")[3]).perform()
     assert find("#tip")[0].text.splitlines() == ["window 3: 80 ms", "on_cpu  10 ms",
                                                  "run_queue  70 ms"]
+
+
+def test_a_run_without_outliers_shows_its_longest_windows(report, tmp_path):
+    find = report(write_windows(tmp_path / "run", [window(20 + i % 7, win=i) for i in range(9)]))
+    assert texts(find("summary > *"))[:4] == ["window 6 of request 0", "26 ms", "", "run"]
 
 
 def test_two_traces_show_their_comparison_and_then_each_run(report, tmp_path):

@@ -1,4 +1,4 @@
-"""`wtrace why` on captures that were written by hand, so that every cause's time is known."""
+"""`wtrace why` on captures that the tests make, so that every cause's time is known."""
 import pytest
 from pytest import approx
 
@@ -96,6 +96,16 @@ def test_a_stall_on_the_cpu_shows_its_sampled_stack(why):
     found = why(scene.window(on_cpu=500))
     assert "working on the CPU (in collect (target))" in found["verdict"]
     assert [row["ms"] for row in found["slow"][0]["samples"]] == [490, 10]
+
+
+def test_samples_that_never_repeat_a_stack_are_summed_in_the_caller_that_they_share(why):
+    scene = Scene().window(300, on_cpu=10)
+    for i in range(1, 11):
+        callers = f"pass_{i} (libjit)\noptimise (libjit)\noptimise (libjit)\n" * (i > 2)
+        scene.add(ctx.Stack(i, f"leaf_{i} (libjit)\n{callers}main (target)\n"),
+                  ctx.Sample(scene.now + i, 10 * MS, LOOP, i))
+    hot = why(scene.window(on_cpu=100))["slow"][0]["hot"]
+    assert (hot["where"], hot["ms"], len(hot["stack"])) == ("optimise (libjit)", 80, 3)
 
 
 def test_a_wait_for_the_next_request_is_not_where_the_loop_blocked(why):
@@ -203,6 +213,15 @@ def test_stutter_from_the_disk_is_not_shaders(why):
     assert found["verdict"].startswith(
         "Not shaders: stalls in 4 of 604 frames cost 240 ms, 100% of it waiting for the disk")
     assert found["healthy"] is False and len(found["slow"]) == 4
+
+
+def test_a_stutter_comes_before_an_even_slowness_of_another_cause(why):
+    scene = Scene()
+    for _ in range(5):
+        scene.frame(20, on_cpu=10, run_queue=4).frame(on_cpu=10, run_queue=4, disk=60)
+    found = why(scene)
+    assert found["cause"] == "disk" and "stalls in 5 of 105 frames" in found["verdict"]
+    assert found["verdict"].endswith("It is also waiting for a CPU for 24% of frame time.")
 
 
 def test_pacing_and_a_steady_gpu_are_no_fault_but_a_dropped_frame_is_listed(why):

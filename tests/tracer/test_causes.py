@@ -233,8 +233,9 @@ def test_a_compile_stuck_in_the_queue(render, out):
     blames(out, "compile_queue", sum(job.b - job.a for job in required) / 1e3)
 
 
-def test_a_quiet_renderer_with_a_frame_limiter_is_healthy(render, out):
-    render("--hybrid", "off", "--new-every", 0, "--draws", 3, "--fps", 60, "--frames", 100)
+def test_a_quiet_renderer_with_a_frame_limiter_is_healthy(render, out, tmp_path):
+    render("--hybrid", "off", "--new-every", 0, "--draws", 3, "--fps", 60, "--frames", 100,
+           "--cache-dir", tmp_path / "shaders")
     why, causes = causes_of(out)
     assert why["healthy"], why["verdict"]
     assert next(iter(causes)) == "pacing" and causes.get("sleep", 0) < 0.02 * why["wall_ms"]
