@@ -55,6 +55,11 @@ struct wt_capture {
     struct wt_stream streams[WT_MAX_STREAMS];
 };
 
+struct wt_file_key {
+    uint64_t ino; /* 0 for anonymous memory */
+    uint64_t dev;
+};
+
 struct wt_thread {
     uint64_t since_ns; /* when `state` began; 0 for a thread not seen running yet */
     uint32_t state;
@@ -66,6 +71,8 @@ struct wt_thread {
     uint64_t loop_waited_ns; /* at since_ns */
     uint64_t read_bytes;     /* the kernel's count, plus 1 so that 0 is "not read yet" */
     uint64_t fault_base_ns, fault_base_bytes;
+    struct wt_file_key brief_file; /* of the last brief fault that was looked up, and when */
+    uint64_t brief_file_ns;
     uint64_t run_delay_ns, cfs_rq, throttled_clock_ns; /* at the last switch out */
     uint64_t successor;                                /* the task that then got the CPU */
     char comm[WT_COMM];
@@ -94,11 +101,6 @@ struct wt_rival_key {
 
 struct wt_rival {
     uint64_t loop_ns, others_ns;
-};
-
-struct wt_file_key {
-    uint64_t ino; /* 0 for anonymous memory */
-    uint64_t dev;
 };
 
 struct wt_file_faults {

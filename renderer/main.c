@@ -1,6 +1,7 @@
 /* wtrace-renderer: the frame loop. */
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@
 #include "renderer/renderer.h"
 
 #define NS_PER_S 1000000000
+#define KEPT_HEAP_BYTES (64 << 20)
 
 struct game {
     struct options options;
@@ -102,6 +104,10 @@ int main(int argc, char **argv)
     enum options_outcome outcome = options_parse(&game.options, argc, argv);
     if (outcome != OPTIONS_RUN)
         return outcome == OPTIONS_WRONG ? 2 : 0;
+
+    /* Lavapipe allocates for each command. Were that memory given back at each flip, faulting it
+     * in again would take half of a frame. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_BYTES);
 
     struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #include "format/rows.h"
 #include "usdt/probe.h"
@@ -69,7 +70,9 @@ struct wtrace_event_data *wtrace_event_slot_(struct wtrace_renderer *renderer)
 {
     struct wtrace_event_data *event = &renderer->ring[renderer->data.events++ % WTRACE_RING_EVENTS];
     event->draw = renderer->draw;
-    event->time_us = wtrace_clock_us();
+    struct timespec now; /* wtrace_clock_us() would cost a second call: 8% of an event */
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    event->time_us = (uint64_t)now.tv_sec * 1000000 + (uint32_t)now.tv_nsec / 1000;
     return event;
 }
 

@@ -7,6 +7,9 @@
 
 #include "bpf/kernel/thread.h"
 
+#define BRIEF_NS 50000ULL /* a minor fault that is shorter */
+#define BRIEF_FILE_EVERY_NS 1000000ULL
+
 WT_MAP(wt_files, HASH, 512, struct wt_file_key, struct wt_file_faults, 0);
 
 struct found {
@@ -26,11 +29,20 @@ static long note_file(struct task_struct *task, struct vm_area_struct *area, str
     return 0;
 }
 
-static __always_inline struct wt_file_faults *faults_at(struct task_struct *task, uint64_t address)
+/* With interrupts off, as here, bpf_find_vma() unlocks through an interrupt to its own CPU, which
+ * in a virtual machine costs more than a brief fault. So the file of those is sampled. */
+static __always_inline struct wt_file_faults *
+faults_at(struct wt_thread *thread, struct task_struct *task, uint64_t address, bool brief)
 {
+    if (brief && thread->since_ns - thread->brief_file_ns < BRIEF_FILE_EVERY_NS)
+        return bpf_map_lookup_elem(&wt_files, &thread->brief_file);
     struct found found = {0};
     if (bpf_find_vma(task, address, note_file, &found, 0))
         return NULL;
+    if (brief) {
+        thread->brief_file = found.key;
+        thread->brief_file_ns = thread->since_ns;
+    }
     struct wt_file_faults *faults = bpf_map_lookup_elem(&wt_files, &found.key);
     if (faults)
         return faults;
@@ -64,15 +76,15 @@ static __always_inline int end_fault(uint64_t address, bool major)
     if (!thread || !thread->in_fault)
         return 0;
     struct task_struct *task = bpf_get_current_task_btf();
-    struct wt_file_faults *faults = faults_at(task, address);
     settle(capture, thread, task, target_now(capture));
     thread->in_fault = 0;
     __sync_fetch_and_add(major ? &capture->major_faults : &capture->minor_faults, 1);
+    uint64_t fault_ns = thread->state_ns[WT_STATE_FAULT] - thread->fault_base_ns;
+    struct wt_file_faults *faults = faults_at(thread, task, address, !major && fault_ns < BRIEF_NS);
     if (!faults)
         return 0;
     __sync_fetch_and_add(major ? &faults->major : &faults->minor, 1);
-    __sync_fetch_and_add(&faults->fault_ns,
-                         thread->state_ns[WT_STATE_FAULT] - thread->fault_base_ns);
+    __sync_fetch_and_add(&faults->fault_ns, fault_ns);
     __sync_fetch_and_add(&faults->disk_bytes, thread->read_bytes - thread->fault_base_bytes);
     return 0;
 }

@@ -10,11 +10,12 @@ ROUNDS = 21
 FRAME_EVENTS = 10000
 
 # Each keeps the latest records in a ring, as a snapshot session and our SDK do.
-BPFTRACE_EVENTS = """PROBE:event { $e = (uint64 *)arg7; @n++; @rows[@n % 16384] =
-    (*$e, *($e + 1), *($e + 2), *($e + 3), *($e + 4), arg2, arg3, arg4, arg5, arg6); }
+BPFTRACE_EVENTS = """struct event { unsigned long words[10]; };
+    PROBE:event { $slot = @n; @n = ($slot + 1) & 16383;
+                  @rows[$slot] = ((struct event *)LAST_ARGUMENT)->words; }
     END { clear(@rows); }"""
 BPFTRACE_WINDOWS = """struct data { unsigned long words[42]; };
-    PROBE:window_end { @records[arg7 % 16384] = ((struct data *)arg8)->words; }
+    PROBE:window_end { @records[arg1 & 16383] = ((struct data *)LAST_ARGUMENT)->words; }
     END { clear(@records); }"""
 
 

@@ -7,10 +7,10 @@ import subprocess
 import time
 from collections.abc import Callable
 
-from results import Row, mean_interval
+from results import Figure, Row, median_interval, row
 from rig import WORK_CPU, Rig, Tracer, Workload, ask, pinned
 
-ROUNDS = 30
+ROUNDS = 50
 
 
 def off_on_off(what: str, unit: str, measure: Callable[[bool], float], percent: float = 0.2,
@@ -26,9 +26,9 @@ def off_on_off(what: str, unit: str, measure: Callable[[bool], float], percent: 
     changes = [100 * (2 * traced / (a + b) - 1) for traced, (a, b) in zip(on, sides)]
     spread = statistics.median(200 * abs(a - b) / (a + b) for a, b in sides)
     change = statistics.median(changes)
-    mean, half = mean_interval(changes)
-    measured = (f"{statistics.median(off):.2f} {unit} off; on {change:+.2f}% (mean {mean:+.2f}% "
-                f"± {half:.2f}); two off runs differ by {spread:.2f}%")
+    low, high = median_interval(changes)
+    measured = (f"{statistics.median(off):.2f} {unit} off; on {change:+.1f}% (95%: {low:+.1f} to "
+                f"{high:+.1f}); two off runs differ by {spread:.1f}%")
     return Row(what, measured, f"{percent}%" + ", or that spread" * within_spread,
                change <= max(percent, spread * within_spread), changes)
 
@@ -45,10 +45,10 @@ def traced(rig: Rig, pid: int, work: Callable[[], float]) -> Callable[[bool], fl
 
 def engine(rig: Rig) -> list[Row]:
     model = rig.path(".gguf")
-    subprocess.run([rig.program("wtrace-engine"), "make-model", "-o", model, "--size-mib", "320",
+    subprocess.run([rig.program("wtrace-engine"), "make-model", "-o", model, "--size-mib", "160",
                     "--experts-used", "16"], check=True, capture_output=True)
 
-    def bench(what: str, unit: str, prompt: str, tokens: int, per: int) -> Row:
+    def bench(what: str, unit: str, prompt: str, tokens: int) -> Row:
         process = rig.start(*pinned(WORK_CPU), rig.program("wtrace-engine"), "--model", model,
                             "--prompts", "-", "-n", tokens, "--threads", 1, stdin=subprocess.PIPE,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
@@ -57,18 +57,19 @@ def engine(rig: Rig) -> list[Row]:
         def request() -> float:
             began = time.monotonic()
             ask(process, prompt)
-            assert process.stderr and "decode timing" in process.stderr.readline()
-            return (time.monotonic() - began) * 1e3 / per
+            assert process.stderr
+            window_ms = float(re.findall(r"([\d.]+) ms/window", process.stderr.readline())[0])
+            return window_ms if tokens > 1 else (time.monotonic() - began) * 1e3 - window_ms
 
         return off_on_off(what, unit, traced(rig, process.pid, request))
 
-    return [bench("the engine's decoding, with the kernel's causes", "ms a window", "a", 30, 30),
-            bench("its prompt", "ms", "once upon a time " * 4, 1, 1)]
+    return [bench("the engine's decoding, with the kernel's causes", "ms a window", "a", 10),
+            bench("its prompt", "ms", "once upon a time", 1)]
 
 
 def renderer(rig: Rig) -> list[Row]:
-    command = [rig.program("wtrace-renderer"), "--frames", "60", "--new-every", "0",
-               "--hybrid", "off"]
+    command = [rig.program("wtrace-renderer"), "--frames", "30", "--draws", "1500",
+               "--new-every", "0", "--hybrid", "off", "--cache-dir", str(rig.path())]
 
     def frames(on: bool) -> float:
         tracer = [rig.program("wtrace-bpf"), "-o", str(rig.path(".csv")), "--"] * on
@@ -85,9 +86,30 @@ def bystander(rig: Rig) -> list[Row]:
 
     def ping_pong() -> float:
         workload.time("window", 1)  # the scheduler's program starts work at the first probe
-        said = subprocess.run([*pinned(WORK_CPU), "perf", "bench", "sched", "pipe", "-l", "100000"],
+        said = subprocess.run([*pinned(WORK_CPU), "perf", "bench", "sched", "pipe", "-l", "20000"],
                               check=True, capture_output=True, text=True).stdout
         return float(re.findall(r"([\d.]+) usecs/op", said)[0])
 
     return [off_on_off("`perf bench sched pipe`, while another process is traced", "µs",
                        traced(rig, workload.pid, ping_pong), 4, False)]
+
+
+def kernel_events(rig: Rig) -> list[Row]:
+    """What the kernel's causes add to each fault and switch, in the target and in a bystander."""
+    target, other = Workload(rig), Workload(rig)
+    rows = []
+    for what, job in (("a minor page fault", "page_fault"),
+                      ("a round trip between two threads", "round_trip")):
+        off, added, added_to_other = [], [], []
+        for _ in range(15):
+            before = [each.time(job, 2560) for each in (target, other)]
+            tracer = Tracer(rig, target.pid)
+            during = [each.time(job, 2560) for each in (target, other)]
+            tracer.stop()
+            off.append(before[0])
+            added.append(during[0] - before[0])
+            added_to_other.append(during[1] - before[1])
+        rows.append(row(f"added to {what} in the target", Figure(added, "ns"),
+                        f"to a bystander's, {Figure(added_to_other, 'ns')}; untraced it takes "
+                        f"{Figure(off, 'ns')}"))
+    return rows

@@ -18,8 +18,9 @@ class Figure:
 
     def __str__(self) -> str:
         low, _, high = statistics.quantiles(self.samples, n=4, method="inclusive")
-        digits = 0 if self.median >= 100 else 1 if self.median >= 10 else 2
-        return f"{self.median:,.{digits}f} {self.unit} ({low:,.{digits}f}–{high:,.{digits}f})"
+        digits = 0 if high >= 100 else 1 if high >= 10 else 2
+        return (f"{self.median:,.{digits}f} {self.unit} "
+                f"({low:,.{digits}f} to {high:,.{digits}f})")
 
 
 @dataclass
@@ -43,9 +44,10 @@ def interleaved(rounds: int, unit: str, runs: dict[str, Callable[[], float]]) ->
     return {name: Figure([times[name] for times in table[1:]], unit) for name in runs}
 
 
-def mean_interval(samples: list[float]) -> tuple[float, float]:
-    """The mean, and the half-width of its 95% interval."""
-    return statistics.mean(samples), 2.05 * statistics.stdev(samples) / len(samples) ** 0.5
+def median_interval(samples: list[float]) -> tuple[float, float]:
+    """The median's 95% interval, from the samples' ranks."""
+    ranked, outside = sorted(samples), int(len(samples) / 2 - 0.98 * len(samples) ** 0.5)
+    return ranked[outside], ranked[-1 - outside]
 
 
 def markdown(rows: list[Row]) -> str:

@@ -93,17 +93,25 @@ class Tracer:
         return sum(int(file[0]) for file in files), sum(int(file[1]) for file in files)
 
 
+def last_argument(binary: str, probe: str) -> str:
+    """bpftrace 0.17 reads only six arguments by name."""
+    notes = subprocess.run(["readelf", "-nW", binary], check=True, capture_output=True,
+                           text=True).stdout
+    register, = re.findall(rf"Name: {probe}\n.*\n.*%(\w+)\n", notes)
+    return f'reg("{register if register[1].isdigit() else register[1:]}")'
+
+
 def attach_bpftrace(rig: Rig, workload: Workload, script: str) -> None:
     """It says nothing once it is attached, so an interval probe does."""
-    output = rig.path()
-    rig.start(*pinned(TRACER_CPU), "bpftrace", "-B", "line", "-p", workload.pid, "-o", output, "-e",
-              script.replace("PROBE", f"usdt:{workload.binary}:wtrace") +
-              ' interval:s:1 { if (!@said) { @said = 1; printf("attached\\n"); } }',
-              env={"BPFTRACE_MAP_KEYS_MAX": "32768"})
-    deadline = time.monotonic() + 60
-    while not (output.exists() and "attached" in output.read_text()):
-        assert time.monotonic() < deadline, "bpftrace did not attach"
-        time.sleep(0.05)
+    script = script.replace("LAST_ARGUMENT",
+                            last_argument(workload.binary, re.findall(r"PROBE:(\w+)", script)[0]))
+    bpftrace = rig.start(
+        *pinned(TRACER_CPU), "bpftrace", "-q", "-B", "none", "-p", workload.pid, "-e",
+        script.replace("PROBE", f"usdt:{workload.binary}:wtrace") +
+        ' interval:s:1 { if (!@said) { @said = 1; printf("attached\\n"); } }',
+        env={"BPFTRACE_MAP_KEYS_MAX": "32768"}, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert bpftrace.stdout
+    assert bpftrace.stdout.readline() == "attached\n", bpftrace.communicate()[1]
 
 
 def start_lttng(rig: Rig) -> None:

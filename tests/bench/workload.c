@@ -1,14 +1,18 @@
 /* What the benchmark traces. A line of input is "JOB COUNT RATE"; the answer is the nanoseconds
  * that one of them took. With a RATE above 0 it does so many a second. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "tests/bench/lttng_events.h"
 #include "usdt/probe.h"
 
 #define FRAME_EVENTS 10000
+#define FAULTED_PAGES 256
 #define EVICTION_BYTES (96 << 20) /* three times a large last-level cache */
 #define BARRIER() __asm__ volatile("" ::: "memory")
 
@@ -81,6 +85,36 @@ static void bare_trap(uint64_t n)
     WT_FIRE(bare, n);
 }
 
+static void page_fault(uint64_t n)
+{
+    static _Alignas(4096) volatile char pages[FAULTED_PAGES][4096];
+    if (n % FAULTED_PAGES == 0) {
+        uint64_t start = wtrace_clock_ns();
+        madvise((void *)pages, sizeof pages, MADV_DONTNEED);
+        untimed_ns += wtrace_clock_ns() - start;
+    }
+    pages[n % FAULTED_PAGES][0] = 1;
+}
+
+static void *echo(void *pipes)
+{
+    const int *fds = pipes;
+    for (char byte; read(fds[0], &byte, 1) == 1 && write(fds[3], &byte, 1) == 1;)
+        continue;
+    return NULL;
+}
+
+/* To another thread on the same CPU and back: two context switches. */
+static void round_trip(uint64_t n)
+{
+    static int fds[4];
+    pthread_t thread;
+    if (!fds[0] && (pipe(fds) || pipe(fds + 2) || pthread_create(&thread, NULL, echo, fds)))
+        abort();
+    if (write(fds[1], &n, 1) != 1 || read(fds[2], &n, 1) != 1)
+        abort();
+}
+
 /* As a real verify pass does, between two windows. */
 static void evict_caches(void)
 {
@@ -115,6 +149,8 @@ static const struct job {
     {"window", window, 0},
     {"lttng_window", lttng_window, 0},
     {"bare_trap", bare_trap, 0},
+    {"page_fault", page_fault, 0},
+    {"round_trip", round_trip, 0},
     {"cold_window", window, 1},
     {"cold_bare_trap", bare_trap, 1},
     {"cold_lttng_window", lttng_window, 1},
