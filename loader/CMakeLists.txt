@@ -6,7 +6,7 @@ add_executable(wtrace-bpf
   capture.c find.c main.c options.c say.c signals.c ${sources}
   output/entry.c output/file_set.c output/out_file.c output/output.c output/recorder.c
   output/trace_file.c
-  probes/attached.c probes/binary.c probes/programs.c probes/survey.c
+  probes/attached.c probes/binary.c probes/entry_site.c probes/programs.c probes/survey.c
   process/caller.c process/launch.c process/mappings.c process/proc.c process/target.c
   watch/hang.c watch/kernel.c watch/live.c watch/pace.c watch/ring.c watch/samples.c
   watch/stack_table.c watch/streams.c watch/sums.c watch/symbols.c watch/unwind.c)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "loader/probes/entry_site.h"
+
 #define NT_STAPSDT 3
 #define MAX_SYMBOLS (1 << 22)
 
@@ -84,7 +86,7 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
     return true;
 }
 
-bool wt_binary_has_function(const struct wt_binary *binary, const char *name)
+static bool find_function(const struct wt_binary *binary, const char *name, GElf_Sym *symbol)
 {
     int allowed = MAX_SYMBOLS;
     GElf_Shdr header;
@@ -94,14 +96,33 @@ bool wt_binary_has_function(const struct wt_binary *binary, const char *name)
             header.sh_size > MAX_SYMBOLS * sizeof(GElf_Sym))
             continue;
         Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; data && allowed > 0 && gelf_getsym(data, i, &symbol); i++, allowed--) {
-            if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF)
+        for (int i = 0; data && allowed > 0 && gelf_getsym(data, i, symbol); i++, allowed--) {
+            if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
                 continue;
-            const char *own = elf_strptr(binary->elf, header.sh_link, symbol.st_name);
+            const char *own = elf_strptr(binary->elf, header.sh_link, symbol->st_name);
             if (own && !strcmp(own, name))
                 return true;
         }
     }
     return false;
+}
+
+bool wt_binary_has_function(const struct wt_binary *binary, const char *name)
+{
+    return find_function(binary, name, &(GElf_Sym){0});
+}
+
+size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name)
+{
+    GElf_Sym symbol;
+    GElf_Shdr section;
+    if (!find_function(binary, name, &symbol) ||
+        !gelf_getshdr(elf_getscn(binary->elf, symbol.st_shndx), &section))
+        return 0;
+    size_t offset = symbol.st_value - section.sh_addr + section.sh_offset;
+    const Elf_Data *code =
+        elf_getdata_rawchunk(binary->elf, (int64_t)offset, WT_ENTRY_BYTES, ELF_T_BYTE);
+    if (!code)
+        return 0;
+    return offset + (OUR_MACHINE == EM_X86_64 ? wt_entry_site(code->d_buf) : 0);
 }

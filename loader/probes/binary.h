@@ -26,4 +26,7 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
 /* Whether it defines this function, in either symbol table. */
 bool wt_binary_has_function(const struct wt_binary *binary, const char *name);
 
+/* The file offset at which to probe its entry, or 0 if the file does not hold its code. */
+size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name);
+
 #endif

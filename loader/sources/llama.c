@@ -1,7 +1,9 @@
 /* The source for an unmodified llama.cpp, in libllama.so or linked in. */
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "llama.skel.h"
 #include "loader/probes/source.h"
@@ -9,7 +11,6 @@
 
 /* Every function that fetches an output calls this one; llama_synchronize() is but one of them. */
 #define INNER_SYNCHRONIZE "_ZN13llama_context11synchronizeEv"
-#define HAS_INNER_SYNCHRONIZE 1
 
 /* llama_decode is last, so that the first window is seen whole. llama_memory_clear came in June
  * 2025, so it also vouches for the layout of llama_batch, which changed in October 2024. */
@@ -43,7 +44,6 @@ static void examine(const struct wt_binary *binary, struct wt_offer *offer)
         .how = "llama.cpp's API",
         .unknown_fields =
             (2 * WT_POS_BIT - 1) & ~(WT_PHASE_BIT(WTRACE_RUN) | WT_PHASE_BIT(WTRACE_COMMIT)),
-        .details = wt_binary_has_function(binary, INNER_SYNCHRONIZE) ? HAS_INNER_SYNCHRONIZE : 0,
     };
 }
 
@@ -59,16 +59,22 @@ static int load(struct wt_attachment *attachment)
 static int attach(struct wt_attachment *attachment)
 {
     const struct llama_bpf *bpf = attachment->state;
-    int error = 0;
+    int error = 0, fd = open(attachment->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    struct wt_binary binary = wt_binary_open(fd, attachment->path);
     for (size_t i = 0; i < N_HOOKS && !error; i++) {
-        LIBBPF_OPTS(bpf_uprobe_opts, options, .func_name = hooks[i].function);
         struct bpf_program *program = bpf_object__find_program_by_name(bpf->obj, hooks[i].program);
-        if (program == bpf->progs.on_synchronize && attachment->offer.details)
-            options.func_name = INNER_SYNCHRONIZE;
-        error = wt_links_add(attachment->links,
-                             bpf_program__attach_uprobe_opts(program, attachment->thread,
-                                                             attachment->path, 0, &options));
+        bool inner = program == bpf->progs.on_synchronize &&
+                     wt_binary_has_function(&binary, INNER_SYNCHRONIZE);
+        size_t site = wt_binary_entry_site(&binary, inner ? INNER_SYNCHRONIZE : hooks[i].function);
+        error = site ? wt_links_add(attachment->links,
+                                    bpf_program__attach_uprobe(program, false, attachment->thread,
+                                                               attachment->path, site))
+                     : -ENOEXEC;
     }
+    wt_binary_close(&binary);
+    close(fd);
     return error;
 }
 

@@ -19,8 +19,8 @@ from rig import CPUS, Rig
 
 BENCHES = {bench.__name__: bench for bench in [
     probes.off, probes.events, probes.windows, probes.slow_frame, programs.engine,
-    programs.renderer, programs.bystander, programs.kernel_events, tracer.start_and_stop,
-    tracer.sustained, tracer.footprint]}
+    programs.renderer, programs.llama, programs.bystander, programs.kernel_events,
+    tracer.start_and_stop, tracer.sustained, tracer.footprint]}
 
 
 def main() -> None:

@@ -1,11 +1,13 @@
 """What tracing costs whole programs: the engine, the renderer and a bystander."""
 from __future__ import annotations
 
+import os
 import re
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from results import Figure, Row, median_interval, row
 from rig import WORK_CPU, Rig, Tracer, Workload, ask, pinned
@@ -79,6 +81,28 @@ def renderer(rig: Rig) -> list[Row]:
         return float(re.findall(r"p50 ([\d.]+)", said)[0])
 
     return [off_on_off("the renderer's median frame, with the kernel's causes", "ms", frames)]
+
+
+def llama(rig: Rig) -> list[Row]:
+    """Nearly all of the adapter's traps lie between two decodes, which llama.cpp times apart."""
+    program = Path(os.environ.get("WTRACE_LLAMA", "")) / "bin/llama-completion"
+    what, tokens, model = "added to a token of llama.cpp, between decodes", 256, rig.path(".gguf")
+    if not program.exists():
+        return [Row(what, "not measured: no llama.cpp in `WTRACE_LLAMA`")]
+    subprocess.run([rig.program("wtrace-engine"), "make-model", "-o", model, "--size-mib", "24"],
+                   check=True, capture_output=True)
+
+    def between(*tracer: object) -> float:
+        said = rig.start(*tracer, *pinned(WORK_CPU), program, "-m", model, "-p", "a", "-n", tokens,
+                         "-t", 1, "-no-cnv", "--ignore-eos", "--perf", stdin=subprocess.DEVNULL,
+                         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).communicate()[1]
+        parts = re.findall(r"(?:sampling|unaccounted) time = +([\d.]+) ms", said)
+        assert len(parts) == 2, said
+        return 1e3 * sum(map(float, parts)) / tokens
+
+    added = [between(rig.program("wtrace-bpf"), "-o", rig.path(".bin"), "--") - between()
+             for _ in range(11)]
+    return [row(what, Figure(added, "µs"))]
 
 
 def bystander(rig: Rig) -> list[Row]:

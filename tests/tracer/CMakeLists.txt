@@ -33,6 +33,8 @@ endif()
 
 wtrace_unit_test(test_account wt_account)
 wtrace_unit_test(test_bpf_logic)
+wtrace_unit_test(test_entry_site)
+target_sources(tracer_test_entry_site PRIVATE ${PROJECT_SOURCE_DIR}/loader/probes/entry_site.c)
 wtrace_unit_test(test_pace)
 target_sources(tracer_test_pace PRIVATE ${PROJECT_SOURCE_DIR}/loader/watch/pace.c)
 
