@@ -12,8 +12,8 @@ enum wt_command {
 
 struct wt_options {
     enum wt_command command;
-    const char *files[2];
     int file_count;
+    const char *files[2];
     const char *output; /* -o or --csv */
     int json;
     double fail_above; /* NaN if not given */

@@ -22,9 +22,11 @@ static int explain_load(int error)
 static int attach(const struct wt_find *find, struct wt_attachment *attachment,
                   const struct wt_target *target)
 {
+    bool again = attachment->thread;
     attachment->thread = target->thread;
     int error = -find->source->attach(attachment);
-    if (!error)
+    /* As a process exits, the thread that we move to may be gone too. */
+    if (!error || (again && (error == ESRCH || wt_target_has_exited(target))))
         return 0;
     if (wt_target_has_exited(target))
         return wt_fail("process %d ended before the attach", target->pid);

@@ -93,11 +93,13 @@ def llama(rig: Rig) -> list[Row]:
                    check=True, capture_output=True)
 
     def between(*tracer: object) -> float:
-        said = rig.start(*tracer, *pinned(WORK_CPU), program, "-m", model, "-p", "a", "-n", tokens,
-                         "-t", 1, "-no-cnv", "--ignore-eos", "--perf", stdin=subprocess.DEVNULL,
+        said = rig.start(*tracer, program, "-m", model, "-p", "a", "-n", tokens, "-t", 1,
+                         "-no-cnv", "--ignore-eos", "--perf", stdin=subprocess.DEVNULL,
                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).communicate()[1]
         parts = re.findall(r"(?:sampling|unaccounted) time = +([\d.]+) ms", said)
-        assert len(parts) == 2, said
+        if len(parts) < 2:  # now and then it exits before its log thread has printed them
+            assert "n_predict" in said, said
+            return between(*tracer)
         return 1e3 * sum(map(float, parts)) / tokens
 
     added = [between(rig.program("wtrace-bpf"), "-o", rig.path(".bin"), "--") - between()

@@ -54,7 +54,8 @@ def test_a_busy_neighbour_is_named(why):
 
 
 def test_faults_are_summed_by_file(why):
-    scene = Scene().window(10, on_cpu=5, page_fault=45, usage={"major_faults": 8, "disk_bytes": MIB})
+    scene = Scene().window(10, on_cpu=5, page_fault=45,
+                           usage={"major_faults": 8, "disk_bytes": MIB})
     half = ctx.FaultFile(major=40, fault_ns=220 * MS, disk_bytes=5 * MIB, path="/m/model.gguf")
     found = why(scene.add(half, ctx.FaultFile(minor=9, fault_ns=MS), half))
     assert "80 major" in found["verdict"] and "/m/model.gguf" in found["verdict"]

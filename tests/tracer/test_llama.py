@@ -44,11 +44,13 @@ def test_llama_bench(llama, model, out):
 
 
 def test_llama_completion_and_its_unknown_fields(llama, model, out):
-    done = run(TRACER, "-o", out, "--", llama / "llama-completion", "-m", model, "-p", "a b c d e",
-               "-n", 64, "-t", 1, "--no-warmup", "-no-cnv", "--ignore-eos", "--perf",
-               stdin=subprocess.DEVNULL)
-    runs, theirs = re.search(r" eval time = .*/ +(\d+) runs.* ([\d.]+) tokens per",
-                             done.stderr).groups()
+    def timings():  # now and then it exits before its log thread has printed them
+        done = run(TRACER, "-o", out, "--", llama / "llama-completion", "-m", model, "-p",
+                   "a b c d e", "-n", 64, "-t", 1, "--no-warmup", "-no-cnv", "--ignore-eos",
+                   "--perf", stdin=subprocess.DEVNULL)
+        return re.search(r" eval time = .*/ +(\d+) runs.* ([\d.]+) tokens per", done.stderr)
+
+    runs, theirs = wait_until(timings, "its timings").groups()
     decoded = [window for window in read_windows(out) if not window.flags & PROMPT]
     assert len(decoded) == int(runs) and all(0 < w.commit < w.run for w in decoded)
     assert rate(out) == pytest.approx(float(theirs), rel=0.03)
