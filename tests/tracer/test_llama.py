@@ -12,12 +12,14 @@ from pathlib import Path
 import pytest
 
 from support import ctx
-from support.paths import READER, TEST_BIN, TRACER
+from support.paths import READER, SANITIZED, TEST_BIN, TRACER
 from support.process import run, wait_until
 from support.traces import read_windows
 from support.tracing import context, counts, freeze, read_json, wait_for_windows
 
 PROMPT = 2
+# This llama.cpp opens Vulkan, and a sanitized layer cannot be loaded into it.
+LAUNCH = {"WTRACE_VULKAN_DISABLE": 1} if SANITIZED else {}
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +36,7 @@ def rate(out):
 
 def test_llama_bench(llama, model, out):
     done = run(TRACER, "-o", out, "--", llama / "llama-bench", "-m", model, "-p", 24, "-n", 48,
-               "-r", 2, "-t", 1, "--no-warmup", "-o", "json")
+               "-r", 2, "-t", 1, "--no-warmup", "-o", "json", env=LAUNCH)
     windows = read_windows(out)
     assert [(window.req, window.T) for window in windows if window.flags & PROMPT] == \
         [(0, 24), (1, 24)]
@@ -47,7 +49,7 @@ def test_llama_completion_and_its_unknown_fields(llama, model, out):
     def timings():  # now and then it exits before its log thread has printed them
         done = run(TRACER, "-o", out, "--", llama / "llama-completion", "-m", model, "-p",
                    "a b c d e", "-n", 64, "-t", 1, "--no-warmup", "-no-cnv", "--ignore-eos",
-                   "--perf", stdin=subprocess.DEVNULL)
+                   "--perf", stdin=subprocess.DEVNULL, env=LAUNCH)
         return re.search(r" eval time = .*/ +(\d+) runs.* ([\d.]+) tokens per", done.stderr)
 
     runs, theirs = wait_until(timings, "its timings").groups()
