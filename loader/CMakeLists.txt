@@ -4,8 +4,8 @@ pkg_check_modules(TRACER REQUIRED IMPORTED_TARGET libbpf>=1.1 libdw libelf libxx
 file(GLOB sources CONFIGURE_DEPENDS sources/*.c)
 add_executable(wtrace-bpf
   capture.c find.c main.c options.c say.c signals.c ${sources}
-  output/entry.c output/file_set.c output/out_file.c output/output.c output/recorder.c
-  output/trace_file.c
+  output/entry.c output/file_set.c output/out_file.c output/output.c output/page_cache.c
+  output/recorder.c output/trace_file.c
   probes/attached.c probes/binary.c probes/entry_site.c probes/programs.c probes/survey.c
   process/caller.c process/launch.c process/mappings.c process/proc.c process/target.c
   watch/hang.c watch/kernel.c watch/live.c watch/pace.c watch/ring.c watch/samples.c

@@ -213,6 +213,7 @@ int wt_capture_run(const struct wt_options *options, struct wt_target *target,
                    struct wt_survey *survey, struct wt_launch *launch, enum wt_end *end)
 {
     struct capture *capture = wt_need(calloc(1, sizeof *capture));
+    explicit_bzero(&capture->samples, sizeof capture->samples); /* resident now, not bit by bit */
     capture->options = options;
     capture->target = target;
     capture->launch = launch;

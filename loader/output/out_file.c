@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "loader/output/page_cache.h"
 #include "loader/process/caller.h"
 #include "loader/say.h"
 #include "loader/signals.h"
@@ -113,6 +114,8 @@ int wt_out_file_flush(struct wt_out_file *file)
         }
         done += more < 0 ? 0 : (size_t)more;
     }
+    if (file->regular)
+        wt_page_cache_shed(file->fd, file->whole, file->whole + (off_t)size);
     file->whole += (off_t)size;
     return 0;
 }

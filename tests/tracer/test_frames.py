@@ -1,7 +1,11 @@
 """Event rows from the SDK's probes."""
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from support import ctx
+from support.process import run, wait_until
 from support.traces import read_frames, read_windows
 from support.tracing import context, counts, read_json
 
@@ -84,3 +88,22 @@ def test_loops_past_the_limit_count_as_lost(puppet, trace, out):
     target.do(" ".join(f"loop={n} request windows=2 finish" for n in range(70)))
     assert "limit of 64" in tracer.stop()
     assert counts(out).lost == 12
+
+
+def test_a_large_capture_leaves_the_page_cache(puppet, trace):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:  # on a real disk
+        rows = Path(folder) / "run.2.bin"
+        target = puppet()
+        tracer = trace("--pid", target.pid, "-o", Path(folder) / "run.bin", "--slow-ms", 0)
+        target.do("renderer events=1 flips=1")
+        wait_until(rows.exists, "the rows")
+
+        def grow_and_see_it_half_gone():
+            target.do("events=16384 flips=1")
+            run("sync", rows)
+            cached, size = map(int, run("fincore", "-bno", "RES,SIZE", rows).stdout.split())
+            assert size < 200e6, "it stays cached"
+            return cached < size / 2
+
+        wait_until(grow_and_see_it_half_gone, "its pages to go")
+        tracer.stop()
