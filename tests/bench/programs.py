@@ -70,7 +70,7 @@ def engine(rig: Rig) -> list[Row]:
 
 
 def renderer(rig: Rig) -> list[Row]:
-    command = [rig.program("wtrace-renderer"), "--frames", "30", "--draws", "1500",
+    command = [rig.program("wtrace-renderer"), "--frames", "80", "--draws", "3000",
                "--new-every", "0", "--hybrid", "off", "--cache-dir", str(rig.path())]
 
     def frames(on: bool) -> float:
