@@ -85,7 +85,7 @@ void wt_put_shader(json_object *object, const struct wt_shader *shader)
     wt_put_number(object, "compile_us", shader->compile_us);
     /* Only the rows have the wait, and they leave out the fast frames. */
     wt_put_number(object, "caller_wait_us",
-                  shader->required && !shader->caller_wait_us ? NAN : shader->caller_wait_us);
+                  shader->required && shader->caller_wait_us == 0 ? NAN : shader->caller_wait_us);
 }
 
 static json_object *costliest_shaders(const struct wt_map *shaders)

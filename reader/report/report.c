@@ -74,7 +74,7 @@ static void put_window_charts(json_object *run, const struct wt_window_stats *st
     json_object *points = wt_put(run, "after_moves", wt_array());
     for (int i = 0; i < WT_MOVE_BINS; i++) {
         const struct wt_after_moves *bin = &stats->after_moves[i];
-        if (!bin->windows)
+        if (bin->windows == 0)
             continue;
         json_object *point = wt_append_object(points);
         wt_put_number(point, "windows", bin->windows);

@@ -33,7 +33,7 @@ struct wt_account wt_excess(const struct wt_division *division, const struct wt_
                             double count)
 {
     struct wt_account excess;
-    double scale = division->usual.count ? count / division->usual.count : 0;
+    double scale = division->usual.count > 0 ? count / division->usual.count : 0;
     for (int cause = 0; cause < WT_N_CAUSES; cause++)
         excess.ms[cause] = fmax(account->ms[cause] - scale * division->usual.account.ms[cause], 0);
     return excess;
@@ -166,7 +166,8 @@ static void add_windows_without_span(struct wt_division *division, const struct 
 {
     const struct wt_window_sums *records = &study->windows.all;
     division->without_span = fmax((double)records->windows - division->all.count, 0);
-    if (!division->without_span || (division->all.count && !study->trace->context.counts.end))
+    if (division->without_span == 0 ||
+        (division->all.count > 0 && !study->trace->context.counts.end))
         return;
     double ms = fmax(wt_sums_ms(records) - division->all.ms, 0);
     division->all.count += division->without_span;

@@ -59,7 +59,7 @@ static void put_threads(json_object *why, const struct wt_scene *scene)
             wt_put_number(ms, wt_state_name(state), ms_of(thread->state_ns[state]));
     }
     wt_keep_largest(rows, "runnable_ms", LISTED);
-    wt_put_number(why, "busy_threads", busy ? busy : NAN);
+    wt_put_number(why, "busy_threads", busy > 0 ? busy : NAN);
 }
 
 /* What kept the loop waiting counts; what kept the others waiting, if the loop waited for them. */

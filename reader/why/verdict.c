@@ -64,7 +64,7 @@ static enum finding find(const struct wt_division *division, int of_frames)
     if (!(all->ms > 0))
         return NOTHING_CAPTURED;
     if (of_frames && isnan(division->typical_ms)) /* rows alone, which leave out the fast frames */
-        return division->outlier_count ? RECURRING_STALLS : HEALTHY;
+        return division->outlier_count > 0 ? RECURRING_STALLS : HEALTHY;
     int recurs = has_recurring_stalls(division, of_frames);
     if (has_steady_fault(all) && !(of_frames && recurs && stutter_outweighs_steady_fault(division)))
         return STEADY_FAULT;

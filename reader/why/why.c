@@ -28,7 +28,7 @@ static void put_prompts(json_object *why, const struct wt_study *study,
                         const struct wt_division *division)
 {
     struct wt_total total = division->prompts;
-    if (!total.count) /* no span, but the records may know */
+    if (total.count == 0) /* no span, but the records may know */
         total.ms = total.account.ms[WT_CAUSE_UNEXPLAINED] = wt_sums_ms(&study->windows.prompt);
     /* One request's prompt may be a span, or windows, or a span and then a window. */
     double count = fmax(division->prompt_spans, (double)study->windows.prompted_requests);
