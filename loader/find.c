@@ -203,6 +203,7 @@ int wt_list_traceable(struct wt_survey *survey)
     if (!listing.shown)
         wt_say("no process has wtrace probes, llama.cpp or Vulkan");
     if (listing.closed)
-        wt_say("%u processes could not be looked at; sudo shows them all", listing.closed);
+        wt_say("processes that could not be looked at: %u%s", listing.closed,
+               geteuid() ? "; sudo shows them" : "");
     return 0;
 }
