@@ -88,10 +88,5 @@ void attention_run(struct attention *attention, struct pool *pool)
 {
     const size_t jobs = attention->tokens * attention->shape->heads;
     const size_t floats = jobs * attention->shape->head_width * (attention->pos + 1);
-    if (floats * sizeof(float) > CHUNK_BYTES) {
-        pool_run(pool, attend, attention, jobs);
-        return;
-    }
-    for (size_t job = 0; job < jobs; job++) /* too little work to wake a worker for */
-        attend(attention, job);
+    pool_run_if_large(pool, attend, attention, jobs, floats * sizeof(float));
 }

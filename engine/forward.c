@@ -57,12 +57,7 @@ static void project(struct forward *forward, struct projection projection)
         jobs += chunks(projection.weights[i]);
         bytes += matrix_bytes(projection.weights[i]);
     }
-    if (bytes > CHUNK_BYTES) {
-        pool_run(forward->pool, project_chunk, &projection, jobs);
-        return;
-    }
-    for (size_t job = 0; job < jobs; job++) /* too little work to wake a worker for */
-        project_chunk(&projection, job);
+    pool_run_if_large(forward->pool, project_chunk, &projection, jobs, bytes);
 }
 
 /* normed = x / rms(x) * gain, for tokens [first, first + count) of x. */

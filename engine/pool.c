@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "engine/file.h"
+
 /* A sleep and a wake-up cost more than a job, so a thread looks this often before it sleeps: for
  * some tens of microseconds. Any longer wait is in a futex, where a tracer can see it. */
 #define LOOKS 512
@@ -122,4 +124,14 @@ void pool_run(struct pool *pool, pool_job *job, void *context, size_t count)
         close_batch(pool);
     wtrace_count(pool->trace, WTRACE_POOL_NS, stamp(pool) - start);
     wtrace_count(pool->trace, WTRACE_JOBS_NS, pool->jobs_ns);
+}
+
+void pool_run_if_large(struct pool *pool, pool_job *job, void *context, size_t count, size_t bytes)
+{
+    if (bytes > CHUNK_BYTES) {
+        pool_run(pool, job, context, count);
+        return;
+    }
+    for (size_t index = 0; index < count; index++)
+        job(context, index);
 }

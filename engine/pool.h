@@ -37,4 +37,8 @@ void pool_close(struct pool *pool);
 /* Returns when job(context, i) has run for every i below `count`. */
 void pool_run(struct pool *pool, pool_job *job, void *context, size_t count);
 
+/* The same for jobs that read `bytes` in all. Up to a chunk is too little to wake a worker for: it
+ * runs on this thread, and is not counted as the pool's. */
+void pool_run_if_large(struct pool *pool, pool_job *job, void *context, size_t count, size_t bytes);
+
 #endif

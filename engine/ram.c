@@ -76,15 +76,14 @@ static struct stage *stage_of(struct ram *ram, size_t id)
     return NULL;
 }
 
-bool ram_stage(struct ram *ram, size_t id, uint8_t *keep[PARTS])
+void ram_stage(struct ram *ram, size_t id, uint8_t *keep[PARTS])
 {
     if (ram->n_staged == ram->n_stages || ram->standing.heat[id] <= ram->bar || stage_of(ram, id))
-        return false;
+        return;
     struct stage *stage = &ram->stages[ram->n_staged++];
     stage->id = id;
     for (size_t part = 0; part < PARTS; part++)
         keep[part] = part_in(ram, stage->slot, part);
-    return true;
 }
 
 static void move(struct ram *ram, struct swap swap)

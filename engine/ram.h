@@ -41,8 +41,8 @@ void ram_close(struct ram *ram);
 /* Counts one read of the expert. If it has no data, the caller fetches it from the file. */
 struct expert ram_read(struct ram *ram, size_t id);
 
-/* For an expert that is about to be fetched whole: whether to fetch it into `keep`. */
-bool ram_stage(struct ram *ram, size_t id, uint8_t *keep[PARTS]);
+/* For an expert that is about to be fetched whole: sets `keep` if it should stay there. */
+void ram_stage(struct ram *ram, size_t id, uint8_t *keep[PARTS]);
 
 /* The boundary's moves. Nothing else may be reading the tier. */
 void ram_adapt(struct ram *ram);
