@@ -17,7 +17,6 @@
 
 #define WT_CTX_MAGIC "WTRACE_CTX\n" /* 12 bytes with its NUL */
 #define WT_CTX_VERSION 1
-#define WT_CTX_RECORD_MAX 65535
 #define WT_COMM 16
 
 struct wt_ctx_header {
@@ -144,6 +143,11 @@ struct wt_ctx_span {
     uint64_t declared_us[WTRACE_N_DECLARED]; /* frames only */
     struct wt_usage usage;
 };
+
+static inline uint64_t wt_span_ns(const struct wt_ctx_span *span)
+{
+    return span->end_ns > span->start_ns ? span->end_ns - span->start_ns : 0;
+}
 
 struct wt_ctx_compile {
     uint64_t submitted_us, start_us, finish_us, hash, ticket;

@@ -16,6 +16,25 @@ const char *wt_state_name(uint32_t state)
     return state < WT_N_STATES ? names[state] : "unknown";
 }
 
+const char *wt_span_name(uint32_t kind)
+{
+    return kind == WT_SPAN_PROMPT ? "prompt" : kind == WT_SPAN_FRAME ? "frame" : "window";
+}
+
+double wt_account_ms(const struct wt_account *account)
+{
+    double ms = 0;
+    for (int cause = 0; cause < WT_N_CAUSES; cause++)
+        ms += account->ms[cause];
+    return ms;
+}
+
+void wt_account_add(struct wt_account *sum, const struct wt_account *more)
+{
+    for (int cause = 0; cause < WT_N_CAUSES; cause++)
+        sum->ms[cause] += more->ms[cause];
+}
+
 static const enum wt_cause cause_of_state[WT_N_STATES] = {
     [WT_STATE_ON_CPU] = WT_CAUSE_ON_CPU,
     [WT_STATE_RUN_QUEUE] = WT_CAUSE_RUN_QUEUE,
@@ -160,11 +179,9 @@ static void excuse_limiter(double *ms, double wall, double typical_ms)
 
 /* The kernel's figures are taken a trap later than the program's stamps, so they can exceed the
  * span by a little. */
-static void fit_to_wall(double *ms, double wall)
+static void fit_to_wall(struct wt_account *account, double wall)
 {
-    double sum = 0;
-    for (int cause = 0; cause < WT_N_CAUSES; cause++)
-        sum += ms[cause];
+    double *ms = account->ms, sum = wt_account_ms(account);
     if (sum <= wall) {
         ms[WT_CAUSE_UNEXPLAINED] = wall - sum;
         return;
@@ -177,7 +194,7 @@ struct wt_account wt_account_span(const struct wt_ctx_span *span, double typical
 {
     struct ledger ledger = {0};
     double *ms = ledger.account.ms;
-    double wall = span->end_ns > span->start_ns ? ms_of(span->end_ns - span->start_ns) : 0;
+    double wall = ms_of(wt_span_ns(span));
     double declared[WTRACE_N_DECLARED];
     for (int i = 0; i < WTRACE_N_DECLARED; i++)
         declared[i] = (double)span->declared_us[i] / 1e3;
@@ -194,6 +211,6 @@ struct wt_account wt_account_span(const struct wt_ctx_span *span, double typical
     } else {
         enter_declared_alone(ms, declared);
     }
-    fit_to_wall(ms, wall);
+    fit_to_wall(&ledger.account, wall);
     return ledger.account;
 }

@@ -32,6 +32,11 @@ struct wt_account {
 
 const char *wt_cause_name(enum wt_cause cause);
 const char *wt_state_name(uint32_t state); /* "unknown" past WT_N_STATES */
+const char *wt_span_name(uint32_t kind);
+
+/* Over all causes. */
+double wt_account_ms(const struct wt_account *account);
+void wt_account_add(struct wt_account *sum, const struct wt_account *more);
 
 /* `typical_ms` is the median length of the capture's frames, and is not used for other spans:
  * sleep that does not make a frame longer than that is a frame limiter. A span without

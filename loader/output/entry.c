@@ -14,3 +14,9 @@ void wt_put_context(const struct wt_outlet *outlet, enum wt_ctx_kind kind, uint6
                              body};
     outlet->put(outlet->receiver, &entry);
 }
+
+void wt_put_note(const struct wt_outlet *outlet, uint64_t time_ns, const char *sentence)
+{
+    struct wt_ctx_note note = {time_ns};
+    wt_put_context(outlet, WT_CTX_NOTE, time_ns, &note, sizeof note, sentence);
+}

@@ -33,5 +33,6 @@ struct wt_outlet {
 /* Puts a .ctx record about the whole process, followed by `text` unless that is NULL. */
 void wt_put_context(const struct wt_outlet *outlet, enum wt_ctx_kind kind, uint64_t time_ns,
                     const void *record, size_t size, const char *text);
+void wt_put_note(const struct wt_outlet *outlet, uint64_t time_ns, const char *sentence);
 
 #endif

@@ -62,8 +62,7 @@ void wt_output_trigger(struct wt_output *output, uint64_t from_ns, uint64_t to_n
 void wt_output_note(struct wt_output *output, uint64_t now_ns, const char *sentence)
 {
     wt_say("%s", sentence);
-    wt_put_context(&output->outlet, WT_CTX_NOTE, now_ns, &(struct wt_ctx_note){now_ns},
-                   sizeof(struct wt_ctx_note), sentence);
+    wt_put_note(&output->outlet, now_ns, sentence);
 }
 
 void wt_output_show_progress(const struct wt_output *output, double seconds)

@@ -74,8 +74,7 @@ static void begin_excerpt(struct wt_recorder *recorder, uint64_t from_ns, const 
              is_short ? " It begins late: raise --flight-mib." : "");
     wt_say("%s: %s", path, note);
     if (!wt_file_set_open(&recorder->excerpt, path, recorder->facts, start_ns)) {
-        wt_put_context(&(struct wt_outlet){put_in_excerpt, &recorder->excerpt}, WT_CTX_NOTE,
-                       from_ns, &(struct wt_ctx_note){from_ns}, sizeof(struct wt_ctx_note), note);
+        wt_put_note(&(struct wt_outlet){put_in_excerpt, &recorder->excerpt}, from_ns, note);
         replay(&recorder->excerpt, &recorder->older);
         replay(&recorder->excerpt, &recorder->newer);
     }

@@ -23,12 +23,11 @@ static void look_at_thread(const struct wt_streams *streams, struct wt_ctx_hang 
 
 static void report(struct wt_streams *streams, uint16_t index, struct wt_ctx_hang hang)
 {
-    static const char *const spans[] = {
-        [WT_SPAN_WINDOW] = "window", [WT_SPAN_FRAME] = "frame", [WT_SPAN_PROMPT] = "prompt"};
     struct wt_output *output = streams->output;
     look_at_thread(streams, &hang);
-    wt_say("hang: a %s has been open for %.1f s; thread %u is in state %s", spans[hang.span_kind],
-           (double)(hang.time_ns - hang.start_ns) / 1e9, hang.tid, wt_state_name(hang.state));
+    wt_say("hang: a %s has been open for %.1f s; thread %u is in state %s",
+           wt_span_name(hang.span_kind), (double)(hang.time_ns - hang.start_ns) / 1e9, hang.tid,
+           wt_state_name(hang.state));
     const char *line = wt_stack_text(output->facts.stacks, hang.stack);
     for (const char *end; line && (end = strchr(line, '\n')); line = end + 1)
         wt_say("    %.*s", (int)(end - line), line);

@@ -20,9 +20,7 @@ static enum wt_cause top_cause(const struct wt_account *account, enum wt_cause e
 
 static void print_causes(const struct wt_account *account)
 {
-    double wall = 0;
-    for (int cause = 0; cause < WT_N_CAUSES; cause++)
-        wall += account->ms[cause];
+    double wall = wt_account_ms(account);
     if (wall <= 0)
         return;
     enum wt_cause first = top_cause(account, WT_N_CAUSES), second = top_cause(account, first);
@@ -41,7 +39,7 @@ static const char *longest_phase(const struct wt_window *window)
         name = #phase;             \
     }
     WTRACE_PHASES(CONSIDER_)
-    return longest > 0 ? name : "no phase";
+    return name;
 }
 
 /* The innermost frame outside libc says more than the system call does. */
@@ -73,10 +71,9 @@ static void print_outlier(const char *label, const struct wt_live_span *ended, u
 void wt_live_add(struct wt_live *live, const char *label, const struct wt_live_span *ended)
 {
     const struct wt_ctx_span *span = ended->span;
-    uint64_t length_ns = span->end_ns > span->start_ns ? span->end_ns - span->start_ns : 0;
+    uint64_t length_ns = wt_span_ns(span);
     struct wt_account account = wt_account_span(span, (double)ended->median_ns / 1e6);
-    for (int cause = 0; cause < WT_N_CAUSES; cause++)
-        live->account.ms[cause] += account.ms[cause];
+    wt_account_add(&live->account, &account);
     live->lengths_ns[live->spans++ % WT_LIVE_SPANS] = length_ns;
     live->frames = !ended->window;
     live->explained |= span->flags & WT_SPAN_HAS_USAGE;

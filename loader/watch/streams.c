@@ -151,7 +151,7 @@ void wt_streams_end_span(struct wt_streams *streams, const struct wt_entry *entr
 {
     struct wt_followed *followed = &streams->all[entry->stream];
     begin(streams, entry->stream, true, span->end_ns);
-    uint64_t length_ns = span->end_ns > span->start_ns ? span->end_ns - span->start_ns : 0;
+    uint64_t length_ns = wt_span_ns(span);
     bool is_prompt = window && window->flags & WTRACE_WITH_PROMPT;
     bool outlier =
         !is_prompt && length_ns >= wt_pace_outlier_ns(&followed->pace, streams->options->threshold);

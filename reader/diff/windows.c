@@ -85,9 +85,7 @@ static void put_breakdown(json_object *diff, const struct wt_pair *pair, struct 
 
 static double per_window(const struct wt_pair *pair, int run, int counter)
 {
-    const struct wt_window_sums *sums = sums_of(pair, run);
-    uint64_t counted = sums->windows - (counter == WTRACE_RAM_STAGED ? sums->staged_unknown : 0);
-    return wt_sums_counter(sums, pair->study[run]->trace, counter) / (double)counted;
+    return wt_mean_counter(sums_of(pair, run), pair->study[run]->trace, counter);
 }
 
 static void put_counters(json_object *diff, const struct wt_pair *pair)

@@ -30,7 +30,7 @@ int wt_cursor_next(struct wt_cursor *cursor, unsigned kinds);
 
 static inline double wt_span_ms(const struct wt_ctx_span *span)
 {
-    return span->end_ns > span->start_ns ? (double)(span->end_ns - span->start_ns) / 1e6 : 0;
+    return (double)wt_span_ns(span) / 1e6;
 }
 
 #endif

@@ -51,9 +51,7 @@ enum wt_cause wt_largest_cause(const struct wt_account *account, int faults_only
 json_object *wt_causes(const struct wt_account *account)
 {
     json_object *causes = wt_array();
-    double wall = 0;
-    for (int cause = 0; cause < WT_N_CAUSES; cause++)
-        wall += account->ms[cause];
+    double wall = wt_account_ms(account);
     for (enum wt_cause cause = 0; cause < WT_N_CAUSES; cause++) {
         if (account->ms[cause] < 5e-7) /* under the stamps' nanosecond */
             continue;
@@ -70,8 +68,7 @@ static void add(struct wt_total *total, const struct wt_slow *one)
 {
     total->count++;
     total->ms += wt_span_ms(&one->span);
-    for (int cause = 0; cause < WT_N_CAUSES; cause++)
-        total->account.ms[cause] += one->account.ms[cause];
+    wt_account_add(&total->account, &one->account);
     total->major_faults += (double)one->span.usage.major_faults;
     total->minor_faults += (double)one->span.usage.minor_faults;
     total->disk_bytes += (double)one->span.usage.disk_bytes;

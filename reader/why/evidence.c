@@ -119,10 +119,7 @@ static void put_hangs(json_object *why, const struct wt_scene *scene)
     json_object *rows = wt_put(why, "hangs", wt_array());
     WT_EACH (const struct wt_ctx_hang, hang, &scene->hangs.items) {
         json_object *row = append_to_largest(rows, "reported_s");
-        wt_put_text(row, "span",
-                    hang->span_kind == WT_SPAN_PROMPT  ? "prompt"
-                    : hang->span_kind == WT_SPAN_FRAME ? "frame"
-                                                       : "window");
+        wt_put_text(row, "span", wt_span_name(hang->span_kind));
         wt_put_number(row, "reported_s", ms_of(hang->time_ns) / 1e3);
         wt_put_number(row, "ms", ms_of(hang->time_ns) - ms_of(hang->start_ns));
         wt_put_flag(row, "ended", scene->last_end_ns > hang->start_ns);

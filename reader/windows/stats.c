@@ -260,3 +260,9 @@ double wt_sums_counter(const struct wt_window_sums *sums, const struct wt_trace 
                    : NAN;
     return sums->counts[WT_COUNT_INDEX(counter)];
 }
+
+double wt_mean_counter(const struct wt_window_sums *sums, const struct wt_trace *trace, int counter)
+{
+    uint64_t counted = sums->windows - (counter == WTRACE_RAM_STAGED ? sums->staged_unknown : 0);
+    return wt_sums_counter(sums, trace, counter) / (double)counted;
+}

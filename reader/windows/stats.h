@@ -98,4 +98,8 @@ double wt_sums_phase(const struct wt_window_sums *sums, const struct wt_trace *t
 double wt_sums_counter(const struct wt_window_sums *sums, const struct wt_trace *trace,
                        int counter);
 
+/* Over the windows that counted it. */
+double wt_mean_counter(const struct wt_window_sums *sums, const struct wt_trace *trace,
+                       int counter);
+
 #endif

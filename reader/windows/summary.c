@@ -17,11 +17,9 @@ static void put_means(json_object *summary, const struct wt_window_sums *all,
     wt_put_number(times, "total", wt_sums_ms(all) / windows);
     for (int i = 0; i <= WTRACE_OTHER; i++)
         wt_put_number(times, wt_phase_names[i], wt_sums_phase(all, trace, i) / windows);
-    for (int i = 0; i < WTRACE_N_COUNTERS; i++) {
-        double counted = windows - (i == WTRACE_RAM_STAGED ? (double)all->staged_unknown : 0);
+    for (int i = 0; i < WTRACE_N_COUNTERS; i++)
         wt_put_number(i < WT_N_SUMS ? times : counts, wt_counter_names[i],
-                      wt_sums_counter(all, trace, i) / counted);
-    }
+                      wt_mean_counter(all, trace, i));
 }
 
 static void put_rates(json_object *summary, const struct wt_window_stats *stats)
