@@ -43,6 +43,14 @@ def models():
     return folder
 
 
+@pytest.fixture(scope="session")
+def llama():
+    programs = Path(os.environ.get("WTRACE_LLAMA", "")) / "bin"
+    if not (programs / "llama-server").exists():
+        pytest.skip("no llama.cpp: `./run test` installs it if micromamba is on the PATH")
+    return programs
+
+
 @pytest.fixture
 def spawn():
     """Starts a process, which is killed when the test ends."""

@@ -1,8 +1,6 @@
 """llama.cpp as a second opinion: on make-model's files, on each weight type, and on tokens."""
 import json
-import os
 import random
-from pathlib import Path
 
 import pytest
 
@@ -10,17 +8,10 @@ from driver import TYPES, generate, inspect, make_model
 from support.process import run
 
 
-@pytest.fixture(scope="module")
-def llama():
-    if not os.environ.get("WTRACE_LLAMA"):
-        pytest.skip("no llama.cpp: set WTRACE_LLAMA to a prefix with its bin/")
-    return Path(os.environ["WTRACE_LLAMA"], "bin")
-
-
 def completion(llama, model):
-    return run(llama / "llama-completion", "-m", model, "-p", "ba ko", "-n", 24, "--temp", 0, "-t",
-               1, "-c", 64, "-no-cnv", "--no-warmup", "--no-display-prompt", "-ctk", "f32", "-ctv",
-               "f32", "-fa", "off", "-ngl", 0, input="").stdout
+    """Not llama-completion: its log thread prints the text, and can lose the end at exit."""
+    text = run(llama / "llama-simple", "-m", model, "-n", 24, "-ngl", 0, "ba ko").stdout
+    return text.removeprefix("<s> ba ko")
 
 
 def test_llama_cpp_runs_a_made_model(llama, made):

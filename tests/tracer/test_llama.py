@@ -1,13 +1,11 @@
 """An unmodified llama.cpp: conda-forge's CPU build, and a mock of an asynchronous one."""
 import json
-import os
 import re
 import signal
 import socket
 import subprocess
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -20,14 +18,7 @@ from support.tracing import context, counts, freeze, read_json, wait_for_windows
 PROMPT = 2
 # This llama.cpp opens Vulkan, and a sanitized layer cannot be loaded into it.
 LAUNCH = {"WTRACE_VULKAN_DISABLE": 1} if SANITIZED else {}
-
-
-@pytest.fixture(scope="session")
-def llama(root):
-    programs = Path(os.environ.get("WTRACE_LLAMA", "")) / "bin"
-    if not (programs / "llama-server").exists():
-        pytest.skip("no llama.cpp: `./run test` installs it if micromamba is on the PATH")
-    return programs
+pytestmark = pytest.mark.usefixtures("root")
 
 
 def rate(out):
