@@ -1,6 +1,7 @@
 #include "reader/base/quantile.h"
 
 #include <math.h>
+#include <xxhash.h>
 
 #include "reader/base/random.h"
 
@@ -17,10 +18,11 @@ static size_t partition(double *values, size_t count, double bound)
     return under;
 }
 
-/* Returns sorted[rank], and leaves nothing smaller from `rank` on. */
+/* Returns sorted[rank], and leaves nothing smaller from `rank` on. The values seed the pivots: a
+ * file cannot be laid out against them, and it is left in one order, so later sums repeat. */
 static double select_rank(double *values, size_t count, size_t rank)
 {
-    uint64_t random = (uintptr_t)values;
+    uint64_t random = XXH3_64bits(values, count * sizeof *values);
     for (;;) {
         double pivot = values[wt_random_below(&random, count)];
         size_t passed = partition(values, count, pivot);

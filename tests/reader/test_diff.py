@@ -110,6 +110,16 @@ def test_frames_are_compared_by_percentiles_with_a_warning_for_a_warm_cache(runs
     assert "p99_ms" in wtrace("diff", warm, cold, "--fail-above", "50", status=1).stderr
 
 
+def test_a_run_differs_from_itself_in_no_digit_and_the_answer_repeats(tmp_path):
+    scene, pick = Scene(), random.Random(1)
+    for _ in range(2000):
+        scene.frame(on_cpu=pick.randrange(5000, 40_000) / 1000)
+    trace = scene.write(tmp_path / "run")
+    first, *others = (result("diff", trace, trace) for _ in range(4))
+    assert {row["delta"] for row in first["measures"]} == {0}
+    assert others == [first] * 3
+
+
 def test_windows_cannot_be_compared_with_frames(tmp_path):
     path = write_windows(tmp_path / "a", [window(1)])
     assert "cannot compare" in wtrace("diff", path, "-", input=EXAMPLE, status=1).stderr
