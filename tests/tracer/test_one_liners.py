@@ -10,8 +10,9 @@ from support.process import PATIENCE, wait_until
 
 PAGES = "".join(page.read_text() for page in [SOURCE / "README.md", *SOURCE.glob("docs/*.md")])
 ONE_LINERS = re.findall(r"^# bpftrace -p \$PID -e '(.*)'\n(.*)$", PAGES, re.M)
-# Added to each, to tell when its last probe has fired a few times.
-WITNESS = ' {probe} {{ @witnessed++; if (@witnessed == 3) {{ printf("witnessed\\n"); }} }}'
+# Tells when a one-liner that prints only at its exit has something to print. It goes inside the
+# action: a probe of its own would be attached at another moment, and could fire alone.
+WITNESS = '@witnessed++; if (@witnessed == 3) { printf("witnessed\\n"); } }'
 
 
 def shape(line):
@@ -32,13 +33,13 @@ def test_a_one_liner(root, spawn, model, tmp_path, script, sample):
     else:
         target = spawn(ENGINE, "--model", model, "--prompt", "a b a b a", "-n", 8, "--spec", 3,
                        "--repeat", 0, "--threads", 1, stdout=subprocess.DEVNULL)
-    probe = re.findall(r"usdt:\S+", script)[-1]
+    sign = shape(sample)
+    if "print" not in script:
+        script, sign = script.removesuffix("}") + WITNESS, "^witnessed"
     printed = tmp_path / "printed"
     with open(printed, "w") as output:
-        bpftrace = spawn("bpftrace", "-B", "line", "-p", target.pid, "-e",
-                         script + WITNESS.format(probe=probe) * ("printf" not in script),
-                         stdout=output, stderr=output)
-    sign = shape(sample) if "printf" in script or "print(" in script else "^witnessed"
+        bpftrace = spawn("bpftrace", "-B", "line", "-p", target.pid, "-e", script, stdout=output,
+                         stderr=output)
     wait_until(lambda: bpftrace.poll() is not None or re.search(sign, printed.read_text(), re.M),
                "its probe to fire")
     bpftrace.send_signal(signal.SIGINT)
