@@ -81,14 +81,16 @@ bool wt_target_has_exited(const struct wt_target *target)
     return poll(&(struct pollfd){target->pidfd, POLLIN, 0}, 1, 0) > 0;
 }
 
-/* Unlike /proc/PID/maps, these take no lock that the target's own mmap calls would wait for. */
+/* Unlike /proc/PID/maps, these take no lock that the target's own mmap calls would wait for. The
+ * program is read first: across an exec, the old libraries' size with the new program could equal
+ * the signature to come, and the scan would be made before that program is mapped. */
 static uint64_t code_signature(pid_t thread)
 {
     char path[64];
     struct stat program;
     snprintf(path, sizeof path, "/proc/%d/exe", thread);
-    long libraries_kib = wt_proc_status(thread, "VmLib:");
-    if (libraries_kib < 0 || stat(path, &program))
+    long libraries_kib = stat(path, &program) ? -1 : wt_proc_status(thread, "VmLib:");
+    if (libraries_kib < 0)
         return 0;
     return (program.st_ino << 24 ^ (uint64_t)libraries_kib) | 1ULL << 63;
 }
