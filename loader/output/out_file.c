@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,14 +17,47 @@
 
 #define PATIENCE_MS 2000 /* with a pipe that nobody reads, once we are asked to stop */
 
-int wt_out_file_check(const char *path)
+/* Why `path` could not be made, renamed or replaced, as an errno; 0 if it could. */
+static int obstacle_in_folder(const char *path)
+{
+    char *copy = wt_need(strdup(path));
+    const char *name = dirname(copy);
+    struct stat folder, file;
+    uid_t uid = geteuid();
+    gid_t gid;
+    wt_sudo_caller(&uid, &gid);
+    int error = 0;
+    if (faccessat(AT_FDCWD, name, W_OK | X_OK, AT_EACCESS) || stat(name, &folder))
+        error = errno;
+    else if (uid && folder.st_mode & S_ISVTX && folder.st_uid != uid && !lstat(path, &file) &&
+             file.st_uid != uid)
+        error = EPERM; /* in a folder like /tmp, only its owner may move a file */
+    free(copy);
+    return error;
+}
+
+static int check_replaceable(const char *path)
+{
+    uid_t uid;
+    gid_t gid;
+    int error = obstacle_in_folder(path);
+    if (!error)
+        return 0;
+    bool for_caller = (error == EACCES || error == EPERM) && wt_sudo_caller(&uid, &gid);
+    return wt_fail("cannot create %s: %s%s", path, strerror(error),
+                   for_caller ? "; under sudo, files are written with your own rights" : "");
+}
+
+static int check(const char *path, const char *old_path)
 {
     struct stat there;
     if (!strcmp(path, "-"))
         return isatty(STDOUT_FILENO) ? wt_fail("will not write a trace to a terminal; give -o FILE")
                                      : 1;
-    if (lstat(path, &there) || S_ISREG(there.st_mode))
-        return 0;
+    if (lstat(path, &there))
+        return check_replaceable(path);
+    if (S_ISREG(there.st_mode))
+        return check_replaceable(path) || check_replaceable(old_path) ? -1 : 0;
     if (S_ISLNK(there.st_mode))
         return wt_fail("%s is a symbolic link, which the tracer does not follow; name the file "
                        "itself, or - for standard output",
@@ -32,6 +66,14 @@ int wt_out_file_check(const char *path)
         return 1;
     return wt_fail("%s is %s; give -o a file name", path,
                    S_ISDIR(there.st_mode) ? "a folder" : "no file, pipe or terminal");
+}
+
+int wt_out_file_check(const char *path, const char *old_path)
+{
+    wt_use_callers_rights();
+    int result = check(path, old_path);
+    wt_use_own_rights();
+    return result;
 }
 
 static int open_special(const char *path)
@@ -51,17 +93,12 @@ static int open_special(const char *path)
 /* O_EXCL follows no link, so whatever is planted after the rename makes this fail. */
 static int open_new(const char *path)
 {
-    uid_t uid;
-    gid_t gid;
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
-    if (fd >= 0 && wt_sudo_caller(&uid, &gid) && fchown(fd, uid, gid))
-        wt_say("cannot give %s to user %u: %s", path, uid, strerror(errno));
-    return fd;
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
 }
 
-int wt_out_file_create(struct wt_out_file *file, const char *path, const char *old_path)
+static int create(struct wt_out_file *file, const char *path, const char *old_path)
 {
-    int special = wt_out_file_check(path);
+    int special = check(path, old_path);
     if (special < 0)
         return -1;
     if (!special && rename(path, old_path) && errno != ENOENT)
@@ -71,6 +108,14 @@ int wt_out_file_create(struct wt_out_file *file, const char *path, const char *o
         return wt_fail("cannot create %s: %s", path, strerror(errno));
     *file = (struct wt_out_file){.path = wt_need(strdup(path)), .fd = fd, .regular = !special};
     return 0;
+}
+
+int wt_out_file_create(struct wt_out_file *file, const char *path, const char *old_path)
+{
+    wt_use_callers_rights();
+    int result = create(file, path, old_path);
+    wt_use_own_rights();
+    return result;
 }
 
 char *wt_out_file_room(struct wt_out_file *file, size_t size)

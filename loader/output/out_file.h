@@ -1,5 +1,5 @@
-/* A file that root writes for a user: made without following a link, and never left with a torn
- * record at its end. */
+/* A file that root writes for a user: made with that user's rights, without following a link, and
+ * never left with a torn record at its end. */
 #ifndef WT_LOADER_OUT_FILE_H
 #define WT_LOADER_OUT_FILE_H
 
@@ -15,8 +15,8 @@ struct wt_out_file {
     size_t used, capacity;
 };
 
-/* Says why, if `path` is a link or a folder. Changes nothing. 1 for a pipe, a device or "-". */
-int wt_out_file_check(const char *path);
+/* Says why, if wt_out_file_create() would fail. Changes nothing. 1 for a pipe, a device or "-". */
+int wt_out_file_check(const char *path, const char *old_path);
 
 /* Makes `path`, after renaming an earlier file of that name to `old_path`. A pipe or a device is
  * opened as it is. Says why on failure. */

@@ -27,6 +27,7 @@ static void add_record(struct wt_trace_file *file, unsigned kind, const void *bo
         wt_out_file_add(&file->ctx, text, length);
 }
 
+/* With no `file` it only checks. */
 static int create_pair(struct wt_trace_file *file, const char *path)
 {
     size_t size = strlen(path) + sizeof ".old.ctx";
@@ -34,14 +35,19 @@ static int create_pair(struct wt_trace_file *file, const char *path)
     snprintf(ctx, size, "%s.ctx", path);
     snprintf(old, size, "%s.old", path);
     snprintf(old_ctx, size, "%s.old.ctx", path);
-    int special = wt_out_file_check(path);
-    int result = special < 0 || (!special && wt_out_file_check(ctx) < 0) ? -1 : 0;
-    if (!result)
+    int special = wt_out_file_check(path, old);
+    int result = special < 0 || (!special && wt_out_file_check(ctx, old_ctx) < 0) ? -1 : 0;
+    if (!result && file)
         result = wt_out_file_create(&file->trace, path, old);
-    if (!result && !special)
+    if (!result && file && !special)
         result = wt_out_file_create(&file->ctx, ctx, old_ctx);
     free(ctx);
     return result;
+}
+
+int wt_trace_file_check(const char *path)
+{
+    return create_pair(NULL, path);
 }
 
 struct wt_trace_file *wt_trace_file_create(const char *path, const struct wt_ctx_capture *facts,

@@ -17,6 +17,9 @@ struct wt_trace_file {
     uint32_t stacks_written[WT_STACK_SLOTS];
 };
 
+/* Says why, if the trace or its .ctx could not be made. Changes nothing. */
+int wt_trace_file_check(const char *path);
+
 /* NULL, and says why, on failure. An earlier trace and its .ctx become PATH.old and
  * PATH.old.ctx. */
 struct wt_trace_file *wt_trace_file_create(const char *path, const struct wt_ctx_capture *facts,

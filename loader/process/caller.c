@@ -1,9 +1,11 @@
 #include "loader/process/caller.h"
 
+#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -19,6 +21,33 @@ bool wt_sudo_caller(uid_t *uid, gid_t *gid)
     *uid = (uid_t)strtoul(user, NULL, 10);
     *gid = (gid_t)strtoul(group, NULL, 10);
     return *uid != 0;
+}
+
+static int join_groups_of(uid_t uid, gid_t gid)
+{
+    const struct passwd *user = getpwuid(uid);
+    return user ? initgroups(user->pw_name, gid) : setgroups(0, NULL);
+}
+
+/* The kernel takes root's power over files away for as long as the file-system uid is not 0. */
+void wt_use_callers_rights(void)
+{
+    static bool has_callers_groups; /* root needs none of its own, so these stay */
+    int error = errno;
+    uid_t uid;
+    gid_t gid;
+    if (wt_sudo_caller(&uid, &gid)) {
+        has_callers_groups = has_callers_groups || !join_groups_of(uid, gid);
+        setfsgid(gid);
+        setfsuid(uid);
+    }
+    errno = error;
+}
+
+void wt_use_own_rights(void)
+{
+    setfsuid(geteuid());
+    setfsgid(getegid());
 }
 
 static pid_t sudo_above(pid_t pid)
@@ -55,9 +84,9 @@ int wt_become_caller(void)
         return 0;
     ssize_t length =
         wt_proc_read(sudo_above(getppid()), "environ", environment, sizeof environment);
-    const struct passwd *user = getpwuid(uid);
-    if ((user ? initgroups(user->pw_name, gid) : setgroups(0, NULL)) || setgid(gid) || setuid(uid))
+    if (join_groups_of(uid, gid) || setgid(gid) || setuid(uid))
         return -1;
+    const struct passwd *user = getpwuid(uid);
     restore_environment(environment, length);
     if (user) {
         setenv("HOME", user->pw_dir, 1);

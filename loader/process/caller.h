@@ -8,6 +8,11 @@
 /* False unless we are root through sudo. */
 bool wt_sudo_caller(uid_t *uid, gid_t *gid);
 
+/* Between these two calls this thread opens, creates and renames files with the caller's rights,
+ * and no more. Without sudo they do nothing. Both leave errno alone. */
+void wt_use_callers_rights(void);
+void wt_use_own_rights(void);
+
 /* For a forked child: takes on the caller's identity and the environment that sudo hid, display
  * included, and gives up any capabilities. -1 with errno. */
 int wt_become_caller(void);

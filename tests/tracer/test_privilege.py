@@ -56,3 +56,45 @@ def test_under_sudo_the_files_and_the_command_are_the_callers(root, public):
     assert len(read_windows(public / "run.bin")) == 2
     assert {os.stat(public / name)[4:6] for name in ("run.bin", "run.bin.ctx")} == \
         {(NOBODY, NOBODY)}
+
+
+AS_IF_SUDO = {"SUDO_UID": NOBODY, "SUDO_GID": NOBODY}
+
+
+def tree(folder):
+    return {path: (path.lstat().st_uid, path.is_file() and path.read_bytes())
+            for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("mode, roots, output, options", [
+    (0o755, "run.bin", "guarded/run.bin", []),
+    (0o775, "run.bin", "guarded/run.bin", []),  # root's group may write, and the caller may not
+    (0o755, "run.bin", "link/run.bin", []),
+    (0o755, "other", "guarded/run.bin", ["--flight"]),
+    (0o1777, "run.bin", "guarded/run.bin", []),
+    (0o1777, "run.bin.ctx", "guarded/run.bin", []),
+    (0o1777, "run.bin.old", "guarded/run.bin", []),
+])
+def test_under_sudo_nothing_is_written_where_the_caller_may_not(root, puppet, public, mode, roots,
+                                                                output, options):
+    guarded = public / "guarded"
+    guarded.mkdir()
+    guarded.chmod(mode)
+    (public / "link").symlink_to(guarded)
+    (guarded / "run.bin").write_text("the caller's")
+    os.chown(guarded / "run.bin", NOBODY, NOBODY)
+    (guarded / roots).write_text("root's")
+    os.chown(guarded / roots, 0, 0)
+    before = tree(guarded)
+    said = run(public / "wtrace-bpf", "--pid", puppet().pid, "-o", public / output, *options,
+               env=AS_IF_SUDO, status=1).stderr
+    assert "with your own rights" in said and tree(guarded) == before
+
+
+def test_under_sudo_a_later_file_does_not_replace_roots(trace, puppet, public):
+    public.chmod(0o1777)
+    (public / "run.3.bin").write_text("root's")
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", public / "run.bin", env=AS_IF_SUDO)
+    target.do("loop request windows=1 loop=1 request windows=1")
+    assert "run.3.bin" in tracer.wait(1) and (public / "run.3.bin").read_text() == "root's"
