@@ -1,0 +1,4 @@
+wtrace_pytest(test_stored)
+if(WTRACE_TRACER)
+  wtrace_pytest(test_programs privileged)
+endif()
