@@ -2,8 +2,8 @@
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 
-#include "engine/adapter.h"
-#include "engine/forward.h"
+#include "engine/compute/forward.h"
+#include "engine/tiers/adapter.h"
 
 #define NO_BUDGET SIZE_MAX
 
@@ -32,7 +32,7 @@ struct engine {
 
 /* Call engine_close() even if it fails. */
 bool engine_open(struct engine *engine, const struct engine_settings *settings,
-                 struct wtrace_loop *trace, struct fault *fault);
+                 struct wtrace_loop *trace, struct failure *failure);
 void engine_close(struct engine *engine);
 
 #endif

@@ -1,16 +1,16 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "engine/kernels.h"
+#include "engine/compute/kernels.h"
 #include "engine/options.h"
 
-static bool run(const struct options *options, struct fault *fault)
+static bool run(const struct options *options, struct failure *failure)
 {
     switch (options->command) {
     case COMMAND_SERVE:
-        return serve(&options->serve, fault);
+        return serve(&options->serve, failure);
     case COMMAND_MAKE_MODEL:
-        return make_model(&options->recipe, fault);
+        return make_model(&options->recipe, failure);
     case COMMAND_HELP:
         fputs(options_help, stdout);
         break;
@@ -18,21 +18,21 @@ static bool run(const struct options *options, struct fault *fault)
         printf("wtrace-engine " WTRACE_VERSION "\nkernels: %s\n", kernels_for_this_cpu()->name);
         break;
     }
-    return output_flush(fault);
+    return output_flush(failure);
 }
 
 int main(int argc, char **argv)
 {
     struct options options;
-    struct fault fault;
+    struct failure failure;
     setlocale(LC_CTYPE, "C.UTF-8"); /* a model's text is UTF-8, whatever the user's locale */
-    if (!options_parse(&options, argc, argv, &fault)) {
-        fault_set(&fault, "%s; see wtrace-engine --help", fault.text);
-        fault_print(&fault);
+    if (!options_parse(&options, argc, argv, &failure)) {
+        failure_set(&failure, "%s; see wtrace-engine --help", failure.text);
+        failure_print(&failure);
         return 2;
     }
-    if (!run(&options, &fault)) {
-        fault_print(&fault);
+    if (!run(&options, &failure)) {
+        failure_print(&failure);
         return 1;
     }
     return 0;

@@ -98,49 +98,49 @@ static const struct option recipe_options[] = {{"help", no_argument, NULL, OPT_H
                                                {0}};
 
 static bool whole(const char *name, const char *text, size_t least, size_t most, size_t *value,
-                  struct fault *fault)
+                  struct failure *failure)
 {
     char *end;
     errno = 0;
     *value = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)*text) || *end || errno || *value < least || *value > most)
-        return FAIL(fault, "%s takes a whole number from %zu to %zu, not \"%s\"", name, least, most,
-                    text);
+        return FAIL(failure, "%s takes a whole number from %zu to %zu, not \"%s\"", name, least,
+                    most, text);
     return true;
 }
 
-static bool on_or_off(const char *name, const char *text, bool *value, struct fault *fault)
+static bool on_or_off(const char *name, const char *text, bool *value, struct failure *failure)
 {
     size_t number;
-    if (!whole(name, text, 0, 1, &number, fault))
+    if (!whole(name, text, 0, 1, &number, failure))
         return false;
     *value = number;
     return true;
 }
 
-static bool budget(const char *name, const char *text, size_t *bytes, struct fault *fault)
+static bool budget(const char *name, const char *text, size_t *bytes, struct failure *failure)
 {
     char *end;
     const double mib = strtod(text, &end);
     if (end == text || *end || !(mib >= 0 && mib <= MAX_BUDGET_MIB))
-        return FAIL(fault, "%s takes a number from 0 to %.0f, not \"%s\"", name, MAX_BUDGET_MIB,
+        return FAIL(failure, "%s takes a number from 0 to %.0f, not \"%s\"", name, MAX_BUDGET_MIB,
                     text);
     *bytes = (size_t)(mib * (1 << 20));
     return true;
 }
 
 static bool one_of(const char *name, const char *text, const char *const words[3], size_t *index,
-                   struct fault *fault)
+                   struct failure *failure)
 {
     for (*index = 0; *index < 3; ++*index)
         if (!strcmp(text, words[*index]))
             return true;
-    return FAIL(fault, "%s takes %s, %s or %s, not \"%s\"", name, words[0], words[1], words[2],
+    return FAIL(failure, "%s takes %s, %s or %s, not \"%s\"", name, words[0], words[1], words[2],
                 text);
 }
 
 static bool take_serve_option(struct serve_settings *serve, int code, const char *text,
-                              struct fault *fault)
+                              struct failure *failure)
 {
     static const char *const devices[] = {"cpu", "cuda", "hip"};
     static const char *const sources[] = {
@@ -148,26 +148,26 @@ static bool take_serve_option(struct serve_settings *serve, int code, const char
     size_t index;
     switch (code) {
     case 'n':
-        return whole("-n", text, 1, INT32_MAX, &serve->decode.tokens, fault);
+        return whole("-n", text, 1, INT32_MAX, &serve->decode.tokens, failure);
     case OPT_REPEAT:
-        return whole("--repeat", text, 0, INT32_MAX, &serve->rounds, fault);
+        return whole("--repeat", text, 0, INT32_MAX, &serve->rounds, failure);
     case OPT_SPEC:
-        return whole("--spec", text, 0, MAX_DRAFTS, &serve->decode.drafts, fault);
+        return whole("--spec", text, 0, MAX_DRAFTS, &serve->decode.drafts, failure);
     case OPT_THREADS:
-        return whole("--threads", text, 1, MAX_THREADS, &serve->engine.threads, fault);
+        return whole("--threads", text, 1, MAX_THREADS, &serve->engine.threads, failure);
     case OPT_VRAM:
-        return budget("--vram-mib", text, &serve->engine.vram_bytes, fault);
+        return budget("--vram-mib", text, &serve->engine.vram_bytes, failure);
     case OPT_RAM:
-        return budget("--ram-mib", text, &serve->engine.ram_bytes, fault);
+        return budget("--ram-mib", text, &serve->engine.ram_bytes, failure);
     case OPT_ASYNC:
-        return on_or_off("--adapt-async", text, &serve->decode.adapt_async, fault);
+        return on_or_off("--adapt-async", text, &serve->decode.adapt_async, failure);
     case OPT_DRAFT:
-        if (!one_of("--draft", text, sources, &index, fault))
+        if (!one_of("--draft", text, sources, &index, failure))
             return false;
         serve->decode.source = (enum draft_source)index;
         break;
     case OPT_DEVICE:
-        if (!one_of("--device", text, devices, &index, fault))
+        if (!one_of("--device", text, devices, &index, failure))
             return false;
         serve->engine.gpu = index ? devices[index] : NULL;
         break;
@@ -191,21 +191,21 @@ static bool take_serve_option(struct serve_settings *serve, int code, const char
 }
 
 static bool take_recipe_option(struct recipe *recipe, int code, const char *text,
-                               struct fault *fault)
+                               struct failure *failure)
 {
     switch (code) {
     case OPT_SIZE:
-        return whole("--size-mib", text, 1, MAX_SIZE_MIB, &recipe->size_mib, fault);
+        return whole("--size-mib", text, 1, MAX_SIZE_MIB, &recipe->size_mib, failure);
     case OPT_SEED:
-        return whole("--seed", text, 0, SIZE_MAX, &recipe->seed, fault);
+        return whole("--seed", text, 0, SIZE_MAX, &recipe->seed, failure);
     case OPT_EXPERTS:
-        return whole("--experts", text, 2, MAX_EXPERTS, &recipe->experts, fault);
+        return whole("--experts", text, 2, MAX_EXPERTS, &recipe->experts, failure);
     case OPT_USED:
-        return whole("--experts-used", text, 1, MAX_USED, &recipe->used, fault);
+        return whole("--experts-used", text, 1, MAX_USED, &recipe->used, failure);
     case OPT_TYPE:
         recipe->format = weight_format_named(text);
         return recipe->format ||
-               FAIL(fault, "--type takes one of" WEIGHT_NAMES ", not \"%s\"", text);
+               FAIL(failure, "--type takes one of" WEIGHT_NAMES ", not \"%s\"", text);
     default:
         recipe->path = text;
         return true;
@@ -218,28 +218,29 @@ static const char *variable(const char *name)
     return text && *text ? text : "0";
 }
 
-static bool finish_serve(struct serve_settings *serve, struct fault *fault)
+static bool finish_serve(struct serve_settings *serve, struct failure *failure)
 {
     struct engine_settings *engine = &serve->engine;
     if (!engine->model)
-        return FAIL(fault, "--model FILE is required");
+        return FAIL(failure, "--model FILE is required");
     if (!serve->prompt == !serve->prompts)
-        return FAIL(fault, "give either --prompt TEXT or --prompts FILE");
+        return FAIL(failure, "give either --prompt TEXT or --prompts FILE");
     if (engine->mapped && engine->ram_bytes != NO_BUDGET)
-        return FAIL(fault, "--mmap leaves RAM to the kernel, so it cannot go with --ram-mib");
+        return FAIL(failure, "--mmap leaves RAM to the kernel, so it cannot go with --ram-mib");
     if (!engine->gpu && engine->vram_bytes == NO_BUDGET)
         engine->vram_bytes = 0;
     return on_or_off("STRATA_DECODE_TIMING", variable("STRATA_DECODE_TIMING"),
-                     &serve->decode.timing, fault) &&
+                     &serve->decode.timing, failure) &&
            whole("STRATA_RAM_ADAPT", variable("STRATA_RAM_ADAPT"), 0, MAX_RAM_MOVES,
-                 &engine->ram_moves, fault);
+                 &engine->ram_moves, failure);
 }
 
-static bool finish_recipe(const struct recipe *recipe, struct fault *fault)
+static bool finish_recipe(const struct recipe *recipe, struct failure *failure)
 {
     if (!recipe->path)
-        return FAIL(fault, "make-model needs -o FILE");
-    return recipe->used <= recipe->experts || FAIL(fault, "--experts-used is more than --experts");
+        return FAIL(failure, "make-model needs -o FILE");
+    return recipe->used <= recipe->experts ||
+           FAIL(failure, "--experts-used is more than --experts");
 }
 
 static struct options defaults(void)
@@ -259,7 +260,7 @@ static struct options defaults(void)
                    .used = 2}};
 }
 
-bool options_parse(struct options *options, int argc, char **argv, struct fault *fault)
+bool options_parse(struct options *options, int argc, char **argv, struct failure *failure)
 {
     const bool making = argc > 1 && !strcmp(argv[1], "make-model");
     *options = defaults();
@@ -276,12 +277,13 @@ bool options_parse(struct options *options, int argc, char **argv, struct fault 
             return true;
         }
         if (code == ':' || code == '?')
-            return FAIL(fault, code == ':' ? "%s needs a value" : "unknown option %s", word);
-        if (making ? !take_recipe_option(&options->recipe, code, optarg, fault)
-                   : !take_serve_option(&options->serve, code, optarg, fault))
+            return FAIL(failure, code == ':' ? "%s needs a value" : "unknown option %s", word);
+        if (making ? !take_recipe_option(&options->recipe, code, optarg, failure)
+                   : !take_serve_option(&options->serve, code, optarg, failure))
             return false;
     }
     if (optind < argc)
-        return FAIL(fault, "unexpected argument \"%s\"", argv[optind]);
-    return making ? finish_recipe(&options->recipe, fault) : finish_serve(&options->serve, fault);
+        return FAIL(failure, "unexpected argument \"%s\"", argv[optind]);
+    return making ? finish_recipe(&options->recipe, failure)
+                  : finish_serve(&options->serve, failure);
 }

@@ -2,8 +2,8 @@
 #ifndef ENGINE_OPTIONS_H
 #define ENGINE_OPTIONS_H
 
-#include "engine/make_model.h"
-#include "engine/serve.h"
+#include "engine/model/make_model.h"
+#include "engine/serve/serve.h"
 
 enum command {
     COMMAND_SERVE,
@@ -21,6 +21,6 @@ struct options {
 extern const char options_help[];
 
 /* A failure is wrong usage. The options point into argv. */
-bool options_parse(struct options *options, int argc, char **argv, struct fault *fault);
+bool options_parse(struct options *options, int argc, char **argv, struct failure *failure);
 
 #endif

@@ -11,7 +11,8 @@ function(wtrace_gpu_module name compiler)
   add_custom_command(OUTPUT ${module}
     COMMAND ${compiler} ${ARGN} -O2 -shared -I${PROJECT_SOURCE_DIR}
       "-DWTRACE_VERSION=\"${PROJECT_VERSION}\"" ${CMAKE_CURRENT_SOURCE_DIR}/experts.cu -o ${module}
-    DEPENDS experts.cu backend.h runtime.h ../blocks.h ../lanes.h ../weights.h
+    DEPENDS experts.cu backend.h runtime.h ../compute/blocks.h ../compute/lanes.h
+      ../model/weights.h
     VERBATIM)
   add_custom_target(engine_${name} ALL DEPENDS ${module})
   install(FILES ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wtrace COMPONENT examples)

@@ -6,7 +6,7 @@
 #ifndef ENGINE_GPU_BACKEND_H
 #define ENGINE_GPU_BACKEND_H
 
-#include "engine/weights.h"
+#include "engine/model/weights.h"
 
 struct gpu;
 

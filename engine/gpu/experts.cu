@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "engine/blocks.h"
+#include "engine/compute/blocks.h"
 #include "engine/gpu/backend.h"
 
 #define TRY(call)                              \

@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "engine/engine.h"
-#include "engine/tokenize.h"
+#include "engine/model/tokenize.h"
 
 /* The header is parsed from the fuzzer's own buffer, where a sanitizer sees a read past the end. */
 static bool loads(int descriptor, const uint8_t *data, size_t size)
 {
     struct file file = {.path = "input", .descriptor = descriptor, .size = size, .map = data};
     struct model model;
-    const bool ok = model_load(&model, &file, &(struct fault){0});
+    const bool ok = model_load(&model, &file, &(struct failure){0});
     model_free(&model);
     return ok;
 }
@@ -21,14 +21,14 @@ static void run(struct engine *engine)
 {
     static const char prompt[] = "ab ba \xc3\xa9\xff";
     const struct shape *shape = &engine->model.shape;
-    struct fault fault;
+    struct failure failure;
     uint32_t tokens[MAX_BATCH];
     size_t count;
     if (!tokenize(&engine->model.vocab, (struct span){prompt, sizeof prompt}, tokens, MAX_BATCH,
-                  &count, &fault) ||
-        count > shape->context || !kv_reserve(&engine->cache, shape, count, &fault))
+                  &count, &failure) ||
+        count > shape->context || !kv_reserve(&engine->cache, shape, count, &failure))
         return;
-    forward_run(&engine->forward, &(struct batch){tokens, .count = count, .outputs = 1}, &fault);
+    forward_run(&engine->forward, &(struct batch){tokens, .count = count, .outputs = 1}, &failure);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             .model = path, .threads = 1, .ram_bytes = size / 2, .ram_moves = 1};
         struct wtrace_loop trace = {0};
         struct engine engine;
-        if (engine_open(&engine, &settings, &trace, &(struct fault){0}))
+        if (engine_open(&engine, &settings, &trace, &(struct failure){0}))
             run(&engine);
         engine_close(&engine);
     }

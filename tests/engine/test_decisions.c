@@ -1,6 +1,6 @@
 /* The engine's pure decisions: what a tier holds, and what prompt lookup drafts. */
-#include "engine/draft.h"
-#include "engine/policy.h"
+#include "engine/serve/draft.h"
+#include "engine/tiers/policy.h"
 #include "tests/support/unit.h"
 
 #define USES(n) ((n)*HEAT_OF_USE)

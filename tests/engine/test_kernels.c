@@ -1,8 +1,8 @@
 /* Every set of kernels that this CPU can run, on every weight type. */
 #include <math.h>
 
-#include "engine/kernels.h"
-#include "engine/noise.h"
+#include "engine/compute/kernels.h"
+#include "engine/model/noise.h"
 #include "tests/support/unit.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "engine/pool.h"
+#include "engine/compute/pool.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -13,7 +13,7 @@ static struct pool pool;
 
 static void open_pool(void)
 {
-    assert_true(pool_open(&pool, THREADS, &trace, &(struct fault){0}));
+    assert_true(pool_open(&pool, THREADS, &trace, &(struct failure){0}));
 }
 
 static void mark(void *runs, size_t index)

@@ -1,0 +1,32 @@
+/* The prompts to serve: one text, or the lines of a file as they arrive, round after round. */
+#ifndef ENGINE_PROMPTS_H
+#define ENGINE_PROMPTS_H
+
+#include <stdio.h>
+
+#include "engine/model/gguf.h"
+
+struct prompts {
+    const char *text, *path; /* one of the two; borrowed */
+    size_t rounds;           /* 0: for ever */
+    size_t round, line;      /* from 0; of the last prompt, from 1 */
+    struct arena arena;
+    FILE *input;
+    char *buffer, *copy;
+    size_t copied, replayed;
+};
+
+enum next_prompt {
+    PROMPT_READY,
+    PROMPT_END,
+    PROMPT_FAILED
+};
+
+/* The caller has set the first three members. Call prompts_close() even if it fails. */
+bool prompts_open(struct prompts *prompts, struct failure *failure);
+void prompts_close(struct prompts *prompts);
+
+/* The text lasts until the next call. */
+enum next_prompt prompts_next(struct prompts *prompts, struct span *text, struct failure *failure);
+
+#endif

@@ -1,0 +1,17 @@
+/* The serial serve loop: loads the model, then takes one request after another. */
+#ifndef ENGINE_SERVE_H
+#define ENGINE_SERVE_H
+
+#include "engine/serve/decode.h"
+
+struct serve_settings {
+    struct engine_settings engine;
+    struct decode_settings decode;
+    const char *prompt, *prompts;
+    size_t rounds;
+    bool inspect;
+};
+
+bool serve(const struct serve_settings *settings, struct failure *failure);
+
+#endif
