@@ -11,7 +11,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-#include "bpf/shared.h"
+#include "bpf/messages.h"
 
 #define WT_MAP(name, kind, entries, key_type, value_type, flags) \
     struct {                                                     \
@@ -42,14 +42,22 @@ static __always_inline uint64_t target_now(const struct wt_capture *capture)
     return bpf_ktime_get_ns() + capture->clock_offset_ns;
 }
 
-static __always_inline uint64_t less(uint64_t from, uint64_t amount)
+/* How far a counter or a clock has moved; 0 if it went back. It has no branch to verify. */
+static __always_inline uint64_t growth(uint64_t before, uint64_t after)
 {
-    return from > amount ? from - amount : 0;
+    int64_t grown = (int64_t)(after - before);
+    return (uint64_t)(grown & ~(grown >> 63));
 }
 
-static __always_inline uint64_t least(uint64_t a, uint64_t b)
+static __always_inline uint64_t min_u64(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
+}
+
+static __always_inline struct wt_process *process_at(struct wt_capture *capture, uint64_t index)
+{
+    barrier_var(index);
+    return &capture->processes[index % WT_MAX_PROCESSES];
 }
 
 static __always_inline struct wt_thread *thread_of(uint32_t tid)
@@ -64,16 +72,22 @@ static __always_inline struct wt_thread *thread_of(uint32_t tid)
 
 /* Waking the loader costs more than the trap that brought us here. It drains on a timer, and is
  * woken only by the message that takes the ring past an eighth full. */
+static __always_inline uint64_t wake_up_flag(const struct wt_capture *capture, uint64_t used,
+                                             uint64_t size)
+{
+    return used - capture->ring_bytes / 8 < size + BPF_RINGBUF_HDR_SZ ? BPF_RB_FORCE_WAKEUP
+                                                                      : BPF_RB_NO_WAKEUP;
+}
+
 static __always_inline void submit(const struct wt_capture *capture, void *message, uint64_t size)
 {
-    uint64_t past = bpf_ringbuf_query(&wt_ring, BPF_RB_AVAIL_DATA) - capture->ring_bytes / 8;
     bpf_ringbuf_submit(message,
-                       past < size + BPF_RINGBUF_HDR_SZ ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+                       wake_up_flag(capture, bpf_ringbuf_query(&wt_ring, BPF_RB_AVAIL_DATA), size));
 }
 
 /* Context may fill only half of the ring, so that it never crowds out a window or a frame. */
 static __always_inline void *reserve_context(struct wt_capture *capture, uint16_t kind,
-                                             uint64_t size)
+                                             uint32_t tid, uint64_t size)
 {
     if (!capture->on)
         return NULL;
@@ -84,7 +98,7 @@ static __always_inline void *reserve_context(struct wt_capture *capture, uint16_
         __sync_fetch_and_add(&capture->context_lost, 1);
         return NULL;
     }
-    *message = (struct wt_message){.kind = kind, .stream = WT_NO_STREAM};
+    *message = (struct wt_message){kind, WT_NO_LOOP, tid};
     return message;
 }
 

@@ -2,222 +2,250 @@
 
 #include <errno.h>
 #include <malloc.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/epoll.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "loader/clock.h"
-#include "loader/say.h"
+#include "loader/drain/loops.h"
+#include "loader/message.h"
 #include "loader/signals.h"
-#include "loader/watch/hang.h"
-#include "loader/watch/ring.h"
 
 #define TICK_NS (200 * WT_MS) /* the files on disk are at most this far behind */
 
 struct capture {
     const struct wt_options *options;
-    struct wt_target *target;
+    struct wt_family *family;
     struct wt_launch *launch;
     struct wt_programs programs;
     struct wt_links links;
-    struct wt_attached attached;
     struct wt_kernel kernel;
-    struct wt_unwinder unwinder;
-    struct wt_samples samples;
-    struct wt_sums sums;
-    struct wt_streams streams;
-    struct wt_ring ring;
-    struct wt_output output;
-    uint64_t next_second_ns;
-    bool refusal_told, failed;
+    struct wt_targets targets;
+    struct wt_dictionary dictionary;
+    struct wt_drain drain;
+    struct wt_sinks sinks;
+    int epoll;
+    bool is_running, failed;
+    char told_refusal[sizeof((struct wt_targets *)0)->refusal];
 };
 
-static void wire(struct capture *capture, struct wt_survey *survey)
+static void wake_on(const struct capture *capture, int fd, uint32_t events)
 {
-    const struct wt_outlet *outlet = &capture->output.outlet;
-    wt_output_init(&capture->output, capture->options, &capture->unwinder.table);
-    capture->attached.programs = capture->sums.programs = &capture->programs;
-    capture->attached.survey = survey;
-    capture->attached.links = &capture->links;
-    capture->samples.unwinder = &capture->unwinder;
-    capture->samples.outlet = capture->sums.outlet = outlet;
-    capture->sums.kernel = capture->streams.kernel = &capture->kernel;
-    capture->sums.target = capture->target;
-    capture->streams.options = capture->options;
-    capture->streams.attached = &capture->attached;
-    capture->streams.output = &capture->output;
-    capture->streams.samples = &capture->samples;
+    epoll_ctl(capture->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = events});
+}
+
+static void take_news(pid_t pid, unsigned news, uint64_t exec_ns, void *context)
+{
+    struct capture *capture = context;
+    bool failed = false;
+    uint32_t index = wt_targets_update(&capture->targets, pid, news & WT_NEWS_BORN, &failed);
+    capture->failed |= failed;
+    if (failed && capture->is_running)
+        wt_sinks_put_note(&capture->sinks, wt_targets_now(&capture->targets),
+                          "Some of the probes of process %d are not traced.", pid);
+    if (index == WT_NOT_A_TARGET)
+        return;
+    if (news & WT_NEWS_EXEC)
+        wt_targets_close_loops(&capture->targets, index, exec_ns);
+    wake_on(capture, capture->targets.all[index]->target.pidfd, EPOLLIN | EPOLLET);
+    if (capture->kernel.bpf)
+        wt_stacks_learn(&capture->drain.stacks, (uint32_t)pid);
+}
+
+static void follow_family(struct capture *capture, bool is_tick)
+{
+    wt_family_poll(capture->family, is_tick, take_news, capture);
+    for (size_t i = 0; is_tick && i < WT_MAX_PROCESSES; i++) {
+        const struct wt_traced *traced = capture->targets.all[i];
+        if (traced && !traced->has_ended && wt_target_has_lost_thread(&traced->target))
+            take_news(traced->target.pid, 0, 0, capture);
+    }
+    if (strcmp(capture->targets.refusal, capture->told_refusal) != 0) {
+        strcpy(capture->told_refusal, capture->targets.refusal); // NOLINT: they have one size
+        wt_sinks_put_note(&capture->sinks, wt_targets_now(&capture->targets), "Not traced: %s.",
+                          capture->told_refusal);
+    }
 }
 
 static struct wt_ctx_capture common_facts(const struct capture *capture)
 {
     struct wt_ctx_capture facts = {
-        .pid = (uint32_t)capture->target->pid,
-        .start_ns = wt_target_now(capture->target),
+        .start_ns = wt_targets_now(&capture->targets),
         .start_unix_ns = wt_clock_ns(CLOCK_REALTIME),
         .slow_us = capture->options->slow_us,
         .ring_kib = capture->options->ring_kib,
-        .kernel_states = capture->kernel.states,
+        .watched = capture->kernel.causes,
+        .launched = capture->launch != NULL,
         .tracer_version = WTRACE_VERSION,
     };
     struct utsname kernel;
     uname(&kernel);
-    snprintf(facts.kernel_release, sizeof facts.kernel_release, "%.63s", kernel.release);
-    memcpy(facts.comm, capture->target->comm, sizeof facts.comm);
-    memcpy(facts.exe, capture->target->exe, sizeof facts.exe);
+    g_strlcpy(facts.kernel_release, kernel.release, sizeof facts.kernel_release);
     return facts;
 }
 
-static void tell_refusal(struct capture *capture, uint64_t now_ns)
+/* A file is made at once for each kind of trace that is sure to come; failing that, that may. */
+static const struct wt_ctx_capture *choose_first_files(struct capture *capture)
 {
-    const char *refusal = capture->attached.survey->refusal;
-    if (!*refusal || capture->refusal_told)
-        return;
-    char sentence[600];
-    snprintf(sentence, sizeof sentence, "Not traced: %s.", refusal);
-    wt_output_note(&capture->output, now_ns, sentence);
-    capture->refusal_told = true;
+    struct wt_loop_facts *first = capture->sinks.facts.first;
+    for (int passive = 0; passive < 2 && !first[WT_TRACE_WINDOWS].capture.trace_kind &&
+                          !first[WT_TRACE_ROWS].capture.trace_kind;
+         passive++) {
+        for (uint32_t cookie = 0; cookie < WT_COOKIE(WT_MAX_PROCESSES, 0); cookie++) {
+            const struct wt_probes *probes = wt_probes_of(&capture->targets, cookie);
+            if (!probes || probes->passive != passive ||
+                !capture->targets.all[WT_COOKIE_PROCESS(cookie)]
+                     ->attached_to[WT_COOKIE_BINARY(cookie)])
+                continue;
+            for (uint32_t kind = WT_TRACE_WINDOWS; kind <= WT_TRACE_ROWS; kind++)
+                if (probes->kinds & WT_KIND_BIT(kind) && !first[kind].capture.trace_kind)
+                    first[kind] = (struct wt_loop_facts){wt_facts_of(&capture->drain, cookie, kind),
+                                                         WT_COOKIE_PROCESS(cookie)};
+        }
+    }
+    return &first[first[WT_TRACE_WINDOWS].capture.trace_kind ? WT_TRACE_WINDOWS : WT_TRACE_ROWS]
+                .capture;
 }
 
-static void announce(const struct capture *capture)
+static void announce(const struct capture *capture, const struct wt_ctx_capture *first)
 {
-    const struct wt_ctx_capture *first = capture->output.facts.first;
-    bool windows = first[WT_TRACE_WINDOWS].trace_kind, frames = first[WT_TRACE_ROWS].trace_kind;
-    wt_say("tracing %d (%.16s): %s from %s%s", capture->target->pid, capture->target->comm,
-           !frames   ? "windows"
-           : windows ? "windows and frames"
-                     : "frames",
-           first[windows ? WT_TRACE_WINDOWS : WT_TRACE_ROWS].source,
-           capture->kernel.bpf ? ", with the kernel's causes" : "");
+    bool has_frames = capture->sinks.facts.first[WT_TRACE_ROWS].capture.trace_kind;
+    wt_inform("tracing %u (%s): %s from %s%s", first->pid, first->comm,
+              !has_frames                             ? "windows"
+              : first->trace_kind == WT_TRACE_WINDOWS ? "windows and frames"
+                                                      : "frames",
+              first->source, capture->kernel.bpf ? ", with the kernel's causes" : "");
 }
 
 /* No file is touched until every probe is attached, and one flag then starts them all. */
 static int start(struct capture *capture)
 {
-    if (wt_programs_open(&capture->programs, capture->target, capture->options->ring_kib) ||
-        wt_ring_open(&capture->ring, &capture->streams, &capture->sums))
+    if (wt_programs_open(&capture->programs, capture->options->ring_kib) ||
+        wt_drain_open(&capture->drain))
         return -1;
-    wt_streams_prepare(&capture->streams);
+    /* Edge-triggered, or any message in the ring would count as a wake-up. */
+    wake_on(capture, capture->programs.ring_fd, EPOLLIN | EPOLLET);
+    wake_on(capture, wt_family_fd(capture->family), EPOLLIN | EPOLLET);
     if (capture->options->kernel)
         wt_kernel_attach(&capture->kernel, &capture->programs, &capture->links);
-    if (capture->kernel.bpf)
-        wt_unwinder_update(&capture->unwinder, capture->target->thread);
-    if (wt_attached_update(&capture->attached, capture->target))
+    wt_family_review(capture->family);
+    follow_family(capture, false);
+    capture->drain.facts = common_facts(capture);
+    const struct wt_ctx_capture *first = choose_first_files(capture);
+    if (capture->failed)
         return -1;
-    capture->streams.facts = common_facts(capture);
-    uint64_t now_ns = capture->streams.facts.start_ns;
-    wt_streams_describe(&capture->streams);
+    if (!first->trace_kind)
+        return wt_fail("process %d ended before the attach", capture->family->root);
     for (size_t i = 0; i < capture->kernel.n_notes; i++)
-        wt_output_note(&capture->output, now_ns, capture->kernel.notes[i]);
-    tell_refusal(capture, now_ns);
-    if (wt_output_open(&capture->output, now_ns))
+        wt_sinks_put_note(&capture->sinks, first->start_ns, "%s", capture->kernel.notes[i]);
+    if (wt_sinks_open(&capture->sinks, first->start_ns))
         return -1;
-    capture->programs.capture->on = 1;
-    capture->next_second_ns = now_ns + WT_SECOND;
-    announce(capture);
-    if (capture->launch)
-        wt_launch_release(capture->launch);
+    capture->programs.capture->on = capture->is_running = true;
+    announce(capture, first);
     malloc_trim(0); /* loading has read the kernel's BTF, and is done with it */
     return 0;
 }
 
-/* The target may have opened a library or run another program. */
-static void follow_code(struct capture *capture, uint64_t now_ns)
+/* Returns how many live on. One that has ended stays until the ring has been drained again. */
+static size_t reap_targets(struct capture *capture, bool is_drained, uint64_t now_ns)
 {
-    struct wt_target *target = capture->target;
-    if (!wt_target_refresh(target))
-        return;
-    capture->programs.capture->clock_offset_ns = target->clock_offset_ns;
-    wt_survey_scan(capture->attached.survey, target->thread);
-    if (wt_attached_update(&capture->attached, target) && !wt_target_has_exited(target)) {
-        wt_output_note(&capture->output, now_ns, "Some of the target's probes are not traced.");
-        capture->failed = true;
+    size_t living = 0;
+    for (uint32_t i = 0; i < WT_MAX_PROCESSES; i++) {
+        struct wt_traced *traced = capture->targets.all[i];
+        if (traced && traced->has_ended && is_drained) {
+            wt_drain_remainders(&capture->drain, i, now_ns);
+            wt_targets_remove(&capture->targets, i);
+        } else if (traced && !traced->has_ended &&
+                   (traced->has_ended = wt_target_has_exited(&traced->target))) {
+            wt_targets_close_loops(&capture->targets, i, UINT64_MAX);
+        } else {
+            living += traced && !traced->has_ended;
+        }
     }
-    tell_refusal(capture, now_ns);
-    if (capture->kernel.bpf)
-        wt_unwinder_update(&capture->unwinder, target->thread);
+    return living;
 }
 
-static int tick(struct capture *capture, uint64_t now_ns)
+/* A launcher may be gone before its program has loaded anything. */
+static bool is_over(const struct capture *capture, size_t living)
 {
-    wt_report_hangs(&capture->streams, now_ns);
-    if (now_ns >= capture->next_second_ns) {
-        capture->next_second_ns = now_ns + WT_SECOND - TICK_NS / 2;
-        wt_sums_drain(&capture->sums, now_ns);
-        wt_streams_end_second(&capture->streams, now_ns);
-    }
-    if (!capture->options->live)
-        wt_output_show_progress(&capture->output,
-                                (double)(now_ns - capture->streams.facts.start_ns) / 1e9);
-    else if (fflush(stdout))
-        return wt_fail("cannot write the live view: %s", strerror(errno));
-    return wt_output_tick(&capture->output, now_ns);
+    bool has_recorded = capture->programs.capture->loops[0].trace_kind;
+    return !living && !wt_live_thread(capture->family->root) &&
+           (has_recorded || !wt_family_is_alive(capture->family));
 }
 
 static enum wt_end run(struct capture *capture)
 {
-    /* The first ticks come quickly: a command that has just started is still mapping libraries. */
-    uint64_t start_ns = wt_clock_ns(CLOCK_MONOTONIC), tick_ns = TICK_NS / 32;
-    uint64_t next_tick_ns = start_ns + tick_ns;
-    uint64_t duration_ns = capture->options->duration_ns;
-    uint64_t end_ns = duration_ns ? start_ns + duration_ns : UINT64_MAX;
-    for (;;) {
-        uint64_t own_ns = wt_clock_ns(CLOCK_MONOTONIC), now_ns = wt_target_now(capture->target);
-        if (wt_stop_requested())
-            return WT_END_SIGNAL;
-        if (wt_target_has_exited(capture->target))
-            return WT_END_TARGET_EXIT;
-        if (own_ns >= end_ns)
-            return WT_END_DURATION;
+    /* The first ticks come quickly, so that the files soon show that it works. */
+    uint64_t start_ns = wt_clock_ns(CLOCK_MONOTONIC), tick_ns = TICK_NS / 32,
+             next_tick_ns = start_ns + tick_ns;
+    uint64_t end_ns =
+        capture->options->duration_ns ? start_ns + capture->options->duration_ns : UINT64_MAX;
+    for (bool more = false;;) {
+        uint64_t own_ns = wt_clock_ns(CLOCK_MONOTONIC), now_ns = wt_targets_now(&capture->targets);
+        bool is_tick = own_ns >= next_tick_ns;
         if (capture->launch)
             wt_launch_release(capture->launch);
-        bool due = own_ns >= next_tick_ns;
-        if (due) {
-            follow_code(capture, now_ns);
-            wt_attached_tick(&capture->attached, false);
-        }
-        wt_streams_poll(&capture->streams, now_ns);
-        bool more = wt_ring_drain(&capture->ring);
+        if (wt_stop_requested())
+            return WT_END_SIGNAL;
+        if (own_ns >= end_ns)
+            return WT_END_DURATION;
+        follow_family(capture, is_tick);
+        if (is_over(capture, reap_targets(capture, is_tick && !more, now_ns)))
+            return WT_END_TARGET_EXIT;
+        if (is_tick)
+            wt_targets_tick(&capture->targets, false);
+        more = wt_drain_ring(&capture->drain, now_ns);
         if (wt_take_excerpt_request())
-            wt_output_trigger(&capture->output, now_ns, now_ns, "SIGUSR1");
-        if (due && tick(capture, now_ns))
-            return WT_END_WRITE_ERROR;
-        if (due) {
+            wt_sinks_put_incident(&capture->sinks, now_ns, now_ns, "SIGUSR1");
+        if (is_tick) {
+            wt_drain_tick(&capture->drain, now_ns);
+            if (wt_sinks_tick(&capture->sinks, now_ns))
+                return WT_END_WRITE_ERROR;
             tick_ns *= tick_ns < TICK_NS ? 2 : 1;
             next_tick_ns = own_ns + tick_ns;
         }
         if (!more)
-            wt_ring_wait(&capture->ring, (next_tick_ns < end_ns ? next_tick_ns : end_ns) - own_ns);
+            epoll_wait(capture->epoll, (struct epoll_event[8]){0}, 8,
+                       (int)((MIN(next_tick_ns, end_ns) - own_ns + WT_MS - 1) / WT_MS));
     }
+}
+
+static void detach(struct capture *capture)
+{
+    wt_targets_give_links(&capture->targets, &capture->links);
+    wt_links_detach(&capture->links);
 }
 
 /* The flag ends the capture before the first detach; programs in flight end with the last. */
 static uint64_t stop(struct capture *capture)
 {
-    wt_attached_tick(&capture->attached, true);
+    wt_targets_tick(&capture->targets, true);
     capture->programs.capture->on = 0;
-    uint64_t now_ns = wt_target_now(capture->target);
-    wt_streams_poll(&capture->streams, now_ns);
-    wt_ring_drain(&capture->ring);
-    wt_sums_drain(&capture->sums, now_ns);
-    wt_sums_put_remainders(&capture->sums, now_ns);
-    wt_links_detach(&capture->links);
-    while (wt_ring_drain(&capture->ring))
+    uint64_t now_ns = wt_targets_now(&capture->targets);
+    wt_drain_ring(&capture->drain, now_ns);
+    wt_drain_remainders(&capture->drain, WT_ANY_PROCESS, now_ns);
+    detach(capture);
+    while (wt_drain_ring(&capture->drain, now_ns))
         continue;
-    wt_streams_poll(&capture->streams, now_ns);
     return now_ns;
 }
 
-int wt_capture_run(const struct wt_options *options, struct wt_target *target,
-                   struct wt_survey *survey, struct wt_launch *launch, enum wt_end *end)
+int wt_capture_run(const struct wt_options *options, struct wt_family *family,
+                   struct wt_launch *launch, enum wt_end *end)
 {
-    struct capture *capture = wt_need(calloc(1, sizeof *capture));
-    explicit_bzero(&capture->samples, sizeof capture->samples); /* resident now, not bit by bit */
-    capture->options = options;
-    capture->target = target;
+    struct capture *capture = g_new0(struct capture, 1);
+    capture->options = capture->drain.options = options;
+    capture->family = family;
     capture->launch = launch;
-    wire(capture, survey);
+    capture->epoll = epoll_create1(EPOLL_CLOEXEC);
+    capture->drain.programs = &capture->programs;
+    capture->drain.kernel = &capture->kernel;
+    capture->drain.targets = &capture->targets;
+    capture->drain.sinks = &capture->sinks;
+    capture->drain.dictionary = &capture->dictionary;
+    wt_dictionary_init(&capture->dictionary);
+    wt_targets_init(&capture->targets, &capture->programs, options);
+    wt_sinks_init(&capture->sinks, options, &capture->dictionary);
 
     uint64_t now_ns = 0;
     *end = WT_END_WRITE_ERROR;
@@ -225,15 +253,15 @@ int wt_capture_run(const struct wt_options *options, struct wt_target *target,
         *end = run(capture);
         now_ns = stop(capture);
     }
-    bool failed = wt_output_close(&capture->output, *end, now_ns) || capture->failed;
+    bool failed = wt_sinks_close(&capture->sinks, *end, now_ns) || capture->failed;
 
-    wt_links_detach(&capture->links);
-    wt_ring_close(&capture->ring);
-    wt_attached_unload(&capture->attached);
+    detach(capture);
+    wt_drain_close(&capture->drain);
+    wt_targets_free(&capture->targets);
     wt_kernel_unload(&capture->kernel);
     wt_programs_close(&capture->programs);
-    wt_streams_free(&capture->streams);
-    wt_unwinder_free(&capture->unwinder);
-    free(capture);
+    wt_dictionary_free(&capture->dictionary);
+    close(capture->epoll);
+    g_free(capture);
     return failed || *end == WT_END_WRITE_ERROR ? -1 : 0;
 }

@@ -1,14 +1,14 @@
-/* One capture, from the attach to the last count. */
+/* One capture, from the first attach to the last file: sources, then the drain, then the sinks. */
 #ifndef WT_LOADER_CAPTURE_H
 #define WT_LOADER_CAPTURE_H
 
+#include "format/ctx.h"
 #include "loader/options.h"
-#include "loader/probes/survey.h"
+#include "loader/process/family.h"
 #include "loader/process/launch.h"
 
-/* Traces `target`, whose finds are in `survey`, until something ends the capture. `launch` is
- * NULL unless we started it. Returns -1, having said why, if anything failed. */
-int wt_capture_run(const struct wt_options *options, struct wt_target *target,
-                   struct wt_survey *survey, struct wt_launch *launch, enum wt_end *end);
+/* Some member of the family has probes. `launch` may be NULL. Returns -1 after a message. */
+int wt_capture_run(const struct wt_options *options, struct wt_family *family,
+                   struct wt_launch *launch, enum wt_end *end);
 
 #endif

@@ -5,8 +5,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#define WT_MS 1000000ULL
-#define WT_SECOND 1000000000ULL
+#include "format/units.h"
 
 static inline uint64_t wt_clock_ns(clockid_t clock)
 {

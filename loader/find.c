@@ -8,20 +8,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/base/array.h"
+#include "format/printable.h"
 #include "loader/clock.h"
+#include "loader/message.h"
+#include "loader/probes/survey.h"
 #include "loader/process/proc.h"
-#include "loader/say.h"
+#include "loader/process/target.h"
 #include "loader/signals.h"
-#include "reader/text.h"
 
-#define WAIT_POLL_MS 20
-#define MAX_FAMILY 256 /* processes under a command that are looked at */
+#define WAIT_POLL_MS 100
 
 struct name_search {
     const char *name;
-    pid_t pid;
-    unsigned matches;
-    char pids[128];
+    GArray *pids;
 };
 
 static bool match_name(pid_t pid, void *context)
@@ -30,34 +30,73 @@ static bool match_name(pid_t pid, void *context)
     char comm[32], exe[PATH_MAX];
     wt_proc_comm(pid, comm, sizeof comm);
     wt_proc_exe(pid, exe, sizeof exe);
-    if (pid == getpid() ||
-        (strcmp(comm, search->name) != 0 && strcmp(basename(exe), search->name) != 0) ||
-        !wt_live_thread(pid))
-        return false;
-    size_t used = strlen(search->pids);
-    if (++search->matches <= 8)
-        snprintf(search->pids + used, sizeof search->pids - used, "%s%d", used ? ", " : "", pid);
-    search->pid = pid;
+    if (pid != getpid() && (!strcmp(comm, search->name) || !strcmp(basename(exe), search->name)) &&
+        wt_live_thread(pid))
+        WT_ADD(&search->pids, pid_t) = pid;
     return false;
+}
+
+/* The one of them from which all the others descend, or 0. */
+static pid_t root_among(const GArray *pids)
+{
+    pid_t root = WT_AT(pids, pid_t, 0);
+    WT_EACH (const pid_t, pid, pids)
+        root = wt_descends_from(root, *pid) ? *pid : root;
+    WT_EACH (const pid_t, pid, pids)
+        if (!wt_descends_from(*pid, root))
+            return 0;
+    return root;
 }
 
 static pid_t resolve(const char *pid_or_name)
 {
     char *end;
-    long pid = strtol(pid_or_name, &end, 10);
-    if (!*end && pid > 0 && pid <= INT_MAX)
-        return (pid_t)pid;
+    long number = strtol(pid_or_name, &end, 10);
+    if (!*end && number > 0 && number <= INT_MAX)
+        return (pid_t)number;
     struct name_search search = {.name = pid_or_name};
     if (*pid_or_name)
         wt_proc_find("/proc", match_name, &search);
-    if (!search.matches)
-        return wt_fail("no process is named '%s'; `wtrace-bpf --list` shows those that can be "
-                       "traced",
-                       pid_or_name);
-    if (search.matches > 1)
-        return wt_fail("%u processes are named '%s' (%s); give one's pid", search.matches,
-                       pid_or_name, search.pids);
-    return search.pid;
+    if (!search.pids)
+        return wt_fail(
+            "no process is named '%s'; `wtrace-bpf --list` shows those that can be traced",
+            pid_or_name);
+    pid_t root = root_among(search.pids);
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(search.pids->len, 8); i++)
+        g_string_append_printf(list, i ? ", %d" : "%d", WT_AT(search.pids, pid_t, i));
+    if (!root)
+        root = wt_fail("%u processes are named '%s' (%s); give one's pid", search.pids->len,
+                       pid_or_name, list->str);
+    g_string_free(list, TRUE);
+    wt_array_free(&search.pids);
+    return root;
+}
+
+struct search {
+    const struct wt_options *options;
+    struct wt_survey survey; /* of all the members together */
+    uint64_t give_up_ns;
+};
+
+static void look_at(pid_t pid, unsigned news, uint64_t exec_ns, void *context)
+{
+    (void)news, (void)exec_ns;
+    struct search *search = context;
+    wt_survey_scan(&search->survey, wt_live_thread(pid), search->options);
+}
+
+static struct search begin_search(const struct wt_options *options)
+{
+    return (struct search){.options = options,
+                           .give_up_ns = options->duration_ns
+                                             ? wt_clock_ns(CLOCK_MONOTONIC) + options->duration_ns
+                                             : UINT64_MAX};
+}
+
+static bool must_give_up(const struct search *search)
+{
+    return wt_stop_requested() || wt_clock_ns(CLOCK_MONOTONIC) > search->give_up_ns;
 }
 
 static int explain_no_probes(const struct wt_target *target, const struct wt_survey *survey)
@@ -78,74 +117,56 @@ static int explain_no_probes(const struct wt_target *target, const struct wt_sur
                    target->pid, target->exe);
 }
 
-int wt_find_running(const char *pid_or_name, bool wait, struct wt_target *target,
-                    struct wt_survey *survey)
+static int await_probes(struct search *search, const struct wt_target *root,
+                        struct wt_family *family)
 {
-    pid_t pid = resolve(pid_or_name);
-    if (pid < 0 || wt_target_open(target, pid))
-        return -1;
-    if (wt_survey_scan(survey, target->thread))
-        return wt_fail("cannot read the mappings of process %d: %s; run it with sudo", pid,
-                       strerror(errno));
-    if (!survey->count && wait && !*survey->refusal)
-        wt_say("waiting for probes in %d (%s)", target->pid, target->comm);
-    while (!survey->count) {
-        if (!wait || *survey->refusal)
-            return explain_no_probes(target, survey);
-        if (poll(&(struct pollfd){target->pidfd, POLLIN, 0}, 1, WAIT_POLL_MS) > 0)
-            return wt_fail("process %d ended before it had any probes", target->pid);
-        if (wt_stop_requested())
-            return wt_fail("stopped before process %d had any probes", target->pid);
-        if (wt_target_refresh(target))
-            wt_survey_scan(survey, target->thread);
+    const struct wt_survey *survey = &search->survey;
+    for (bool has_told = false;; has_told = true) {
+        wt_family_poll(family, has_told, look_at, search);
+        if (survey->count)
+            return 0;
+        if (!(search->options->wait || survey->has_launcher) || *survey->refusal)
+            return explain_no_probes(root, survey);
+        if (!has_told)
+            wt_inform("waiting for probes in %d (%s)", root->pid, root->comm);
+        if (!wt_family_is_alive(family))
+            return wt_fail("process %d ended before it had any probes", root->pid);
+        if (must_give_up(search))
+            return wt_fail("stopped before process %d had any probes", root->pid);
+        poll(&(struct pollfd){wt_family_fd(family), POLLIN, 0}, 1, WAIT_POLL_MS);
     }
-    return 0;
 }
 
-struct family {
-    pid_t members[MAX_FAMILY];
-    size_t count;
-};
-
-static bool add_children(pid_t thread, void *context)
+int wt_find_running(const struct wt_options *options, struct wt_family *family)
 {
-    struct family *family = context;
-    char name[64], list[2048], *at = list;
-    snprintf(name, sizeof name, "task/%d/children", thread);
-    wt_proc_read(thread, name, list, sizeof list);
-    for (pid_t child; family->count < MAX_FAMILY && (child = (pid_t)strtol(at, &at, 10)) > 0;)
-        family->members[family->count++] = child;
-    return false;
+    struct search search = begin_search(options);
+    struct wt_target root = {.pidfd = -1};
+    pid_t pid = resolve(options->process);
+    int result = pid < 0 ? -1 : wt_target_open(&root, pid, false);
+    if (!result && wt_survey_scan(&search.survey, root.thread, options))
+        result = wt_fail("cannot read the mappings of process %d: %s; run it with sudo", pid,
+                         strerror(errno));
+    if (!result)
+        result = wt_family_open(family, root.pid) ? -1 : await_probes(&search, &root, family);
+    wt_survey_forget(&search.survey);
+    wt_target_close(&root);
+    return result;
 }
 
-/* The first process, from `root` down, that has probes or was refused; 0 if none. */
-static pid_t search_family(pid_t root, struct wt_survey *survey)
+static int await_launched(struct search *search, struct wt_launch *launch, struct wt_family *family)
 {
-    struct family family = {{root}, 1};
-    for (size_t i = 0; i < family.count; i++) {
-        char threads[64];
-        wt_survey_scan(survey, wt_live_thread(family.members[i]));
-        if (survey->count || *survey->refusal)
-            return family.members[i];
-        snprintf(threads, sizeof threads, "/proc/%d/task", family.members[i]);
-        wt_proc_find(threads, add_children, &family);
-    }
-    return 0;
-}
-
-int wt_find_launched(struct wt_launch *launch, struct wt_target *target, struct wt_survey *survey)
-{
+    const struct wt_survey *survey = &search->survey;
     uint64_t mention_at_ns = wt_clock_ns(CLOCK_MONOTONIC) + 3 * WT_SECOND;
-    while (wt_launch_advance(launch)) {
-        pid_t pid = search_family(launch->pid, survey);
-        if (pid && wt_target_open(target, pid))
-            return -1;
-        if (pid)
-            return survey->count ? 0 : explain_no_probes(target, survey);
-        if (wt_stop_requested())
+    while (!launch->ended || (!launch->status && wt_family_is_alive(family))) {
+        wt_family_poll(family, !wt_launch_advance(launch), look_at, search);
+        if (survey->count)
+            return 0;
+        if (*survey->refusal)
+            return wt_fail("cannot attach to %d: %s", launch->pid, survey->refusal);
+        if (must_give_up(search))
             return wt_fail("stopped before %s had any probes", launch->name);
         if (wt_clock_ns(CLOCK_MONOTONIC) > mention_at_ns) {
-            wt_say("waiting for probes in %s", launch->name);
+            wt_inform("waiting for probes in %s", launch->name);
             mention_at_ns = UINT64_MAX;
         }
     }
@@ -156,8 +177,18 @@ int wt_find_launched(struct wt_launch *launch, struct wt_target *target, struct 
                    survey->has_vulkan ? "our Vulkan layer (is it installed?)" : "Vulkan");
 }
 
+int wt_find_launched(const struct wt_options *options, struct wt_launch *launch,
+                     struct wt_family *family)
+{
+    struct search search = begin_search(options);
+    int result = wt_family_open(family, launch->pid) ? -1 : await_launched(&search, launch, family);
+    wt_survey_forget(&search.survey);
+    return result;
+}
+
 struct listing {
-    struct wt_survey *survey;
+    const struct wt_options *options;
+    struct wt_survey survey;
     unsigned shown, closed;
 };
 
@@ -174,16 +205,16 @@ static void show(struct listing *listing, pid_t pid, const char *gives, const ch
 static bool list_process(pid_t pid, void *context)
 {
     struct listing *listing = context;
-    struct wt_survey *survey = listing->survey;
+    struct wt_survey *survey = &listing->survey;
     pid_t thread = wt_live_thread(pid);
-    if (thread && wt_survey_scan(survey, thread))
+    if (thread && wt_survey_scan(survey, thread, listing->options))
         listing->closed++;
     for (size_t i = 0; i < survey->count; i++) {
         const struct wt_find *find = &survey->finds[i];
-        bool windows = find->offer.kinds & WT_KIND_BIT(WT_TRACE_WINDOWS);
-        bool frames = find->offer.kinds & WT_KIND_BIT(WT_TRACE_ROWS);
+        bool windows = find->probes.kinds & WT_KIND_BIT(WT_TRACE_WINDOWS);
+        bool frames = find->probes.kinds & WT_KIND_BIT(WT_TRACE_ROWS);
         char how[512];
-        snprintf(how, sizeof how, "%s, in %s", find->offer.how, find->path);
+        snprintf(how, sizeof how, "%s, in %s", find->probes.how, find->path);
         show(listing, pid, !frames ? "windows" : windows ? "windows, frames" : "frames", how);
     }
     if (*survey->refusal)
@@ -194,16 +225,16 @@ static bool list_process(pid_t pid, void *context)
     return false;
 }
 
-int wt_list_traceable(struct wt_survey *survey)
+int wt_list_traceable(const struct wt_options *options)
 {
-    struct listing listing = {.survey = survey};
+    struct listing listing = {.options = options};
     wt_proc_find("/proc", list_process, &listing);
     if (fflush(stdout))
         return wt_fail("cannot write the list: %s", strerror(errno));
     if (!listing.shown)
-        wt_say("no process has wtrace probes, llama.cpp or Vulkan");
+        wt_inform("no process has wtrace probes, llama.cpp or Vulkan");
     if (listing.closed)
-        wt_say("processes that could not be looked at: %u%s", listing.closed,
-               geteuid() ? "; sudo shows them" : "");
+        wt_inform("processes that could not be looked at: %u%s", listing.closed,
+                  geteuid() ? "; sudo shows them" : "");
     return 0;
 }

@@ -4,8 +4,9 @@
 
 #include "loader/capture.h"
 #include "loader/find.h"
-#include "loader/output/trace_file.h"
+#include "loader/probes/programs.h"
 #include "loader/signals.h"
+#include "loader/sinks/trace_file.h"
 
 /* We hold some descriptors for each CPU and one for each of the target's libraries. */
 static void raise_file_limit(void)
@@ -15,7 +16,7 @@ static void raise_file_limit(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static int trace(const struct wt_options *options, struct wt_survey *survey)
+static int trace(const struct wt_options *options)
 {
     struct wt_launch started, *launch = options->command ? &started : NULL;
     bool stdout_taken = options->output && !strcmp(options->output, "-");
@@ -28,23 +29,20 @@ static int trace(const struct wt_options *options, struct wt_survey *survey)
     wt_signals_catch();
     raise_file_limit();
 
-    struct wt_target target = {.pidfd = -1};
+    struct wt_family family = {0};
     enum wt_end end = WT_END_NOT_YET;
-    int result = launch ? wt_find_launched(launch, &target, survey)
-                        : wt_find_running(options->process, options->wait, &target, survey);
+    int result =
+        launch ? wt_find_launched(options, launch, &family) : wt_find_running(options, &family);
     if (!result)
-        result = wt_capture_run(options, &target, survey, launch, &end);
+        result = wt_capture_run(options, &family, launch, &end);
     if (launch)
         result |= wt_launch_finish(launch, end != WT_END_TARGET_EXIT);
-    wt_target_close(&target);
+    wt_family_close(&family);
     return result;
 }
 
 int main(int argc, char **argv)
 {
-    static struct wt_survey survey;
     struct wt_options options = wt_options_parse(argc, argv);
-    int result = options.list ? wt_list_traceable(&survey) : trace(&options, &survey);
-    wt_survey_free(&survey);
-    return result ? 1 : 0;
+    return (options.list ? wt_list_traceable(&options) : trace(&options)) ? 1 : 0;
 }

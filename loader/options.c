@@ -1,12 +1,13 @@
 #include "loader/options.h"
 
 #include <argp.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/printable.h"
 #include "format/rows.h"
 #include "loader/clock.h"
-#include "reader/text.h"
 
 #define YEAR_SECONDS 31536000.0
 

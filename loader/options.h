@@ -5,11 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* What makes a window or frame an outlier: a length, or else a multiple of the recent median. */
-struct wt_threshold {
-    uint64_t ns;
-    double times_median;
-};
+#include "analysis/pace.h"
 
 struct wt_flight_options {
     bool on;

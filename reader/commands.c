@@ -4,122 +4,218 @@
 #include <math.h>
 #include <string.h>
 
-#include "reader/base/message.h"
+#include "format/printable.h"
 #include "reader/diff/diff.h"
 #include "reader/frames/csv.h"
+#include "reader/frames/list.h"
+#include "reader/frames/summary.h"
+#include "reader/message.h"
 #include "reader/output/file.h"
+#include "reader/profile.h"
 #include "reader/report/report.h"
-#include "reader/text.h"
 #include "reader/timeline/timeline.h"
 #include "reader/why/why.h"
 #include "reader/windows/fields.h"
+#include "reader/windows/summary.h"
 
 /* One run of a command. The second of each pair is there only with a second file. */
 struct job {
     const struct wt_options *options;
     FILE *out;
     struct wt_trace traces[2];
-    struct wt_study *studies[2];
-    struct wt_division divisions[2];
+    struct wt_findings findings[2];
+    struct wt_diff diff;
+    char written[64]; /* what went into an output file, such as "12 windows" */
 };
+
+static int open_trace(struct wt_trace *trace, const char *path, const struct wt_options *options)
+{
+    struct wt_range range;
+    if (wt_trace_open(trace, path, options->command != WT_SUMMARY))
+        return -1;
+    trace->run.budget_ms = options->budget_ms;
+    if (!wt_times_are_given(&options->times))
+        return 0;
+    if (wt_resolve_times(&options->times, &trace->run.evidence, trace->source.name, &range))
+        return -1;
+    wt_context_narrow(&trace->run, range);
+    return 0;
+}
 
 static int open_traces(struct job *job)
 {
     for (int i = 0; i < job->options->file_count; i++)
-        if (wt_trace_open(&job->traces[i], job->options->files[i]))
+        if (open_trace(&job->traces[i], job->options->files[i], job->options))
             return -1;
-    if (job->options->file_count == 2 && job->traces[0].kind != job->traces[1].kind)
+    if (job->options->file_count == 2 && job->traces[0].run.kind != job->traces[1].run.kind)
         return wt_fail("cannot compare %s with %s: one holds windows and the other frames",
                        job->traces[0].source.name, job->traces[1].source.name);
     return 0;
 }
 
-static int study_traces(struct job *job)
+static int analyse(struct job *job)
 {
     for (int i = 0; i < job->options->file_count; i++) {
-        job->studies[i] = wt_study_read(&job->traces[i], job->options->command != WT_SUMMARY);
-        if (!job->studies[i])
+        if (wt_trace_read(&job->traces[i]))
             return -1;
-        if (job->options->command != WT_SUMMARY)
-            wt_divide(&job->divisions[i], job->studies[i]);
+        if (job->options->command == WT_WHY || job->options->command == WT_REPORT)
+            wt_find_why(&job->findings[i], &job->traces[i].run);
+        else
+            wt_break_down(&job->findings[i].breakdown, &job->traces[i].run);
     }
+    if (job->options->file_count == 2)
+        wt_compare(&job->diff, (const struct wt_run *[]){&job->traces[0].run, &job->traces[1].run},
+                   (const struct wt_breakdown *[]){&job->findings[0].breakdown,
+                                                   &job->findings[1].breakdown});
     return 0;
 }
 
-/* Prints the result, and frees it. */
-static void print(const struct job *job, json_object *result, void (*say)(FILE *, json_object *))
+/* The commands return 0, or -1 after a message. A failed write shows when `out` is closed. */
+
+static int finish_streaming(struct job *job, uint64_t count, const char *what)
 {
+    snprintf(job->written, sizeof job->written, "%" PRIu64 " %s", count, what);
+    return ferror(job->out) ? 0 : wt_trace_finish(&job->traces[0]);
+}
+
+static int run_summary(struct job *job)
+{
+    struct wt_trace *trace = &job->traces[0];
+    const struct wt_evidence *evidence = &trace->run.evidence;
+    bool of_frames = wt_run_is_frames(&trace->run);
+    if (job->options->output)
+        return finish_streaming(
+            job, (of_frames ? wt_write_events_csv : wt_write_windows_csv)(job->out, trace),
+            of_frames ? "events" : "windows");
+    if (wt_trace_read(trace))
+        return -1;
+    if (job->options->json) {
+        wt_print_json(job->out,
+                      of_frames ? wt_frame_summary(trace) : wt_window_summary(trace, true));
+        return 0;
+    }
+    (of_frames ? wt_print_frame_summary : wt_print_window_summary)(job->out, trace);
+    if (evidence->present)
+        fprintf(job->out, "\nCaptured from %s (pid %u); %" PRIu64 " lost.\n",
+                WT_PRINTABLE(evidence->capture.comm, SIZE_MAX), evidence->capture.pid,
+                evidence->counts.lost);
+    if (evidence->counts.lost)
+        fprintf(job->out, "The figures lack those %s. Capture with a larger --ring-kib.\n",
+                of_frames ? "frames" : "windows");
+    return 0;
+}
+
+static int run_why(struct job *job)
+{
+    if (analyse(job))
+        return -1;
     if (job->options->json)
-        fprintf(job->out, "%s\n",
-                wt_json_text(result, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+        wt_print_json(job->out, wt_why_json(&job->traces[0], &job->findings[0], SIZE_MAX));
     else
-        say(job->out, result);
-    json_object_put(result);
+        wt_print_why(job->out, &job->findings[0]);
+    return 0;
+}
+
+static int run_frames(struct job *job)
+{
+    struct wt_trace *trace = &job->traces[0];
+    if (!wt_run_is_frames(&trace->run))
+        return wt_fail("%s holds decode windows, not frames; `wtrace FILE --csv OUT` lists those",
+                       trace->source.name);
+    if (!trace->run.evidence.present)
+        wt_note(trace->notes, "%s has no .ctx beside it, so only its slow frames are known",
+                trace->source.name);
+    if (wt_trace_read(trace))
+        return -1;
+    enum wt_list_format format = job->options->output ? WT_LIST_CSV
+                                 : job->options->json ? WT_LIST_JSON
+                                                      : WT_LIST_TEXT;
+    snprintf(job->written, sizeof job->written, "%" PRIu64 " frames",
+             wt_write_frame_list(job->out, trace, format));
+    return 0;
+}
+
+static int run_profile(struct job *job)
+{
+    const struct wt_breakdown *breakdown = &job->findings[0].breakdown;
+    if (analyse(job))
+        return -1;
+    if (!breakdown->has_paths)
+        return wt_fail("%s has no stacks along its critical paths; capture with this version of "
+                       "wtrace-bpf, without --no-kernel",
+                       job->traces[0].source.name);
+    snprintf(job->written, sizeof job->written, "%" PRIu64 " stacks",
+             wt_write_profile(job->out, &job->traces[0].run, breakdown, job->options->only_slow));
+    return 0;
 }
 
 static int run_diff(struct job *job)
 {
-    json_object *diff = wt_diff(job->studies, job->divisions);
-    int status =
-        isnan(job->options->fail_above) ? 0 : wt_diff_check(diff, job->options->fail_above);
-    print(job, diff, wt_say_diff);
+    if (analyse(job))
+        return -1;
+    double percent = job->options->fail_above;
+    int status = isnan(percent) ? 0 : wt_diff_check(&job->diff, percent);
+    if (!job->options->json) {
+        wt_print_diff(job->out, job->traces, &job->diff);
+        return status;
+    }
+    json_object *result = wt_diff_json(job->traces, &job->diff);
+    if (!isnan(percent)) {
+        json_object *check = wt_put_object(result, "check");
+        wt_put_number(check, "fail_above", percent);
+        wt_put_flag(check, "passed", !status);
+    }
+    wt_print_json(job->out, result);
     return status;
 }
 
-static int run_printing(struct job *job)
+static int run_timeline(struct job *job)
 {
-    if (study_traces(job))
+    return finish_streaming(job, wt_write_timeline(job->out, &job->traces[0]), "trace events");
+}
+
+static int run_report(struct job *job)
+{
+    if (analyse(job))
         return -1;
-    if (job->options->command == WT_DIFF)
-        return run_diff(job);
-    if (job->options->command == WT_WHY)
-        print(job, wt_why(job->studies[0], &job->divisions[0]), wt_say_why);
-    else
-        print(job, wt_summary(job->studies[0]), wt_say_summary);
+    wt_write_report(job->out, job->traces, job->findings,
+                    job->options->file_count == 2 ? &job->diff : NULL);
+    snprintf(job->written, sizeof job->written, "report");
     return 0;
 }
 
-/* Returns 0 or -1, and says in `what` what it wrote. A failed write shows when `out` is closed. */
-static int write_output(struct job *job, FILE *out, char *what, size_t size)
+static int run_command(struct job *job)
 {
-    struct wt_trace *trace = &job->traces[0];
-    if (job->options->command == WT_REPORT) {
-        if (study_traces(job))
-            return -1;
-        wt_write_report(out, job->studies, job->divisions, job->options->file_count);
-        snprintf(what, size, "report");
-        return 0;
-    }
-    if (job->options->command == WT_TIMELINE)
-        snprintf(what, size, "%" PRIu64 " trace events", wt_write_timeline(out, trace));
-    else if (trace->kind == WT_TRACE_WINDOWS)
-        snprintf(what, size, "%" PRIu64 " windows", wt_write_windows_csv(out, trace));
-    else
-        snprintf(what, size, "%" PRIu64 " events", wt_write_events_csv(out, trace));
-    return ferror(out) ? 0 : wt_trace_finish(trace);
+    static int (*const commands[])(struct job *) = {
+        [WT_SUMMARY] = run_summary, [WT_WHY] = run_why,   [WT_FRAMES] = run_frames,
+        [WT_PROFILE] = run_profile, [WT_DIFF] = run_diff, [WT_TIMELINE] = run_timeline,
+        [WT_REPORT] = run_report};
+    return commands[job->options->command](job);
 }
 
-static int run_writing(struct job *job)
+static int run_into_file(struct job *job)
 {
     struct wt_file file;
-    char what[64];
-    if (wt_file_open(&file, job->options->output, &job->traces[0], &job->traces[1]) ||
-        wt_file_close(&file, write_output(job, file.out, what, sizeof what)))
+    FILE *terminal = job->out;
+    if (wt_file_open(&file, job->options->output, &job->traces[0], &job->traces[1]))
+        return -1;
+    job->out = file.out;
+    if (wt_file_close(&file, run_command(job)))
         return -1;
     if (strcmp(job->options->output, "-") != 0)
-        fprintf(job->out, "%s -> %s\n", what, WT_PRINTABLE(job->options->output, SIZE_MAX));
+        fprintf(terminal, "%s -> %s\n", job->written, WT_PRINTABLE(job->options->output, SIZE_MAX));
     return 0;
 }
 
-int wt_run(const struct wt_options *options, FILE *out)
+int wt_run_command(const struct wt_options *options, FILE *out)
 {
     struct job job = {.options = options, .out = out};
     int status = open_traces(&job);
     if (!status)
-        status = options->output ? run_writing(&job) : run_printing(&job);
+        status = options->output ? run_into_file(&job) : run_command(&job);
+    wt_diff_free(&job.diff);
     for (int i = 0; i < 2; i++) {
-        wt_division_free(&job.divisions[i]);
-        wt_study_free(job.studies[i]);
+        wt_findings_free(&job.findings[i]);
         wt_trace_close(&job.traces[i]);
     }
     return status;

@@ -7,6 +7,6 @@
 #include "reader/options.h"
 
 /* Results go to `out`. Returns 0, or -1 after a message. */
-int wt_run(const struct wt_options *options, FILE *out);
+int wt_run_command(const struct wt_options *options, FILE *out);
 
 #endif

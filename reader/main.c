@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <string.h>
 
-#include "reader/base/message.h"
 #include "reader/commands.h"
+#include "reader/message.h"
 
 int main(int argc, char **argv)
 {
     struct wt_options options = wt_parse_options(argc, argv);
-    int status = wt_run(&options, stdout);
+    int status = wt_run_command(&options, stdout);
     if (fflush(stdout) || ferror(stdout))
         status = wt_fail("cannot write to standard output: %s", strerror(errno));
     return status ? 1 : 0;

@@ -2,9 +2,13 @@
 #ifndef WT_READER_OPTIONS_H
 #define WT_READER_OPTIONS_H
 
+#include "reader/times.h"
+
 enum wt_command {
     WT_SUMMARY,
     WT_WHY,
+    WT_FRAMES,
+    WT_PROFILE,
     WT_DIFF,
     WT_TIMELINE,
     WT_REPORT
@@ -15,8 +19,10 @@ struct wt_options {
     int file_count;
     const char *files[2];
     const char *output; /* -o or --csv */
-    int json;
+    bool json, only_slow;
     double fail_above; /* NaN if not given */
+    double budget_ms;  /* 0 if not given */
+    struct wt_times times;
 };
 
 /* Exits with 0 after --help or --version, and with 2 on wrong usage. */

@@ -8,7 +8,6 @@ SEC("raw_tp")
 int missing_fields(void *unused)
 {
     (void)unused;
-    return (sees_throttling() ? 0 : WT_LACKS_THROTTLING) |
-           (sees_run_delay() ? 0 : WT_LACKS_RUN_DELAY) |
+    return (sees_throttling() ? 0 : WT_LACKS_THROTTLING) | (sees_steal() ? 0 : WT_LACKS_STEAL) |
            (sees_disk_bytes() ? 0 : WT_LACKS_DISK_BYTES);
 }

@@ -1,110 +1,78 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0
  *
- * sched_switch: why each of the target's threads left the CPU, and for how long.
+ * sched_switch: why each watched thread left the CPU, for how long, and who had it meanwhile.
  */
 #include "bpf/kernel/blocked.h"
 #include "bpf/kernel/stack.h"
-#include "bpf/kernel/thread.h"
+#include "bpf/kernel/throttle.h"
 
-#define LONG_NS 5000000ULL        /* a stretch that is sent by itself */
-#define LONG_IDLE_NS 100000000ULL /* the same for a worker that has nothing to do */
-#define NOTABLE_WAIT_NS 50000ULL  /* a shorter wait to run is the cost of waking up */
-#define STACKS_FOR_WORKERS (WT_MAX_STACKS - WT_MAX_STREAMS)
+#define NOTABLE_NS (100 * WT_US) /* a shorter wait is the cost of waking, and has no rival */
+#define FOLLOW_FOR_NS (120 * WT_SECOND)
 
-/* The throttled clock of the target's run queue on one CPU, as last seen there. */
-struct throttle {
-    uint64_t cfs_rq, clock_ns;
-    uint64_t ended_ns, length_ns; /* the last time that it had moved, and by how much */
+/* In file.bpf.c. */
+int wt_send_file(uint32_t tid, uint64_t address, uint32_t is_the_peers);
+
+/* The tasks that have had one CPU for a notable time. */
+struct cpu_history {
+    uint64_t switched_ns, count;
+    struct wt_cpu_run runs[WT_RUNS];
 };
 
-WT_MAP(wt_stacks, HASH, WT_MAX_STACKS, uint32_t, struct wt_raw_stack, 0);
-WT_MAP(wt_rivals, HASH, 1024, struct wt_rival_key, struct wt_rival, 0);
-WT_MAP(wt_throttles, PERCPU_ARRAY, 1, uint32_t, struct throttle, 0);
+WT_MAP(wt_cpus, PERCPU_ARRAY, 1, uint32_t, struct cpu_history, 0);
 
-static __always_inline bool is_idle(uint32_t state)
+static __always_inline void note_run(const struct wt_capture *capture, struct cpu_history *cpu,
+                                     const struct task_struct *task)
 {
-    return state == WT_STATE_WAIT || state == WT_STATE_SLEEP;
+    /* The run queue's clock has just been read, and so is free. */
+    uint64_t clock_ns = sees_run_queue() ? task->se.cfs_rq->rq->clock : bpf_ktime_get_ns();
+    uint64_t length = clock_ns - cpu->switched_ns;
+    bool is_known = cpu->switched_ns;
+    cpu->switched_ns = clock_ns;
+    if (length < NOTABLE_NS || !task->pid || !is_known)
+        return;
+    struct wt_cpu_run *run = &cpu->runs[cpu->count++ % WT_RUNS];
+    run->end_ns = target_now(capture);
+    run->start_ns = run->end_ns - length;
+    describe_task(&run->task, capture, task);
 }
 
-/* Taken as the thread leaves: when it returns, another process's memory is still mapped. */
-static __always_inline void keep_stack(struct wt_capture *capture, const struct wt_thread *thread,
-                                       uint32_t tid, const struct user_regs *regs)
+/* A thread blocks in the same few places again and again, so a new place has more of its ration.
+ * Where a worker waits for its next job is sent once. */
+static __always_inline void send_blocked_stack(struct wt_thread *thread, uint64_t now)
 {
-    static struct wt_raw_stack empty;
-    struct wt_raw_stack *stack = bpf_map_lookup_elem(&wt_stacks, &tid);
-    if (!stack) {
-        if ((!thread->is_loop && capture->stacks_used >= STACKS_FOR_WORKERS) ||
-            bpf_map_update_elem(&wt_stacks, &tid, &empty, BPF_NOEXIST))
-            return;
-        __sync_fetch_and_add(&capture->stacks_used, 1);
-        stack = bpf_map_lookup_elem(&wt_stacks, &tid);
-        if (!stack)
-            return;
-    }
-    bool same_place = stack->ip == regs->ip && stack->sp == regs->sp;
-    if (thread->is_loop || !is_idle(thread->state) || !same_place)
-        copy_stack(stack, regs);
+    uint64_t place = wt_place(thread->ip, thread->sp), *slot = &thread->places[place % WT_PLACES];
+    bool is_known = *slot == place;
+    if (is_known && !thread->is_loop && thread->state == WT_CAUSE_WAIT)
+        return;
+    uint64_t cost_ns = thread->is_loop ? WT_MS : 5 * WT_MS;
+    if (within_ration(&thread->stacks_ns, now, cost_ns, is_known ? WT_SECOND / 4 : WT_SECOND) &&
+        wt_send_stack(WT_MESSAGE_BLOCKED, thread->state, now, true))
+        *slot = place;
 }
 
-static __always_inline const struct throttle *watch_throttle(const struct task_struct *task,
-                                                             uint64_t now)
+static long note_mapping(struct task_struct *task, struct vm_area_struct *area, uint64_t *file)
 {
-    uint32_t zero = 0;
-    struct throttle *throttle = bpf_map_lookup_elem(&wt_throttles, &zero);
-    if (!throttle || !sees_throttling())
-        return NULL;
-    uint64_t queue = (uint64_t)BPF_CORE_READ(task, se.cfs_rq);
-    uint64_t clock_ns = task->se.cfs_rq->throttled_clock_pelt_time;
-    if (queue == throttle->cfs_rq && clock_ns > throttle->clock_ns) {
-        throttle->ended_ns = now;
-        throttle->length_ns = clock_ns - throttle->clock_ns;
-    }
-    throttle->cfs_rq = queue;
-    throttle->clock_ns = clock_ns;
-    return throttle;
+    (void)task;
+    *file = (uint64_t)BPF_CORE_READ(area, vm_file);
+    return 0;
 }
 
-/* A quota throttles each CPU's queue apart. The thread may have waited on the one that it left
- * or on the one that it runs from now, so take the longer. */
-static __always_inline uint64_t throttled_part(const struct wt_thread *thread,
-                                               const struct task_struct *task, uint64_t ready,
-                                               uint64_t now)
+/* A poll on a single descriptor names it; on more, its waker does. */
+static __always_inline uint64_t file_waited_on(const struct task_struct *task,
+                                               const struct user_regs *regs)
 {
-    const struct throttle *here = watch_throttle(task, now);
-    if (!here)
-        return 0;
-    if (here->cfs_rq == thread->cfs_rq)
-        return least(less(here->clock_ns, thread->throttled_clock_ns), ready);
-    const struct cfs_rq *left = (const struct cfs_rq *)thread->cfs_rq;
-    uint64_t there =
-        less(BPF_CORE_READ(left, throttled_clock_pelt_time), thread->throttled_clock_ns);
-    uint64_t since_wake = least(here->length_ns, less(here->ended_ns, now - ready));
-    return least(there > since_wake ? there : since_wake, ready);
+    if (wt_call_has_descriptor(wt_call_kind(regs->syscall)))
+        return file_of(task, regs->first_argument);
+    int descriptor;
+    bool polls_one = wt_is_plain_poll(regs->syscall) && regs->second_argument == 1;
+    return polls_one && !bpf_probe_read_user(&descriptor, sizeof descriptor,
+                                             (const void *)regs->first_argument)
+               ? file_of(task, (uint64_t)descriptor)
+               : 0;
 }
 
-/* How long a thread that had blocked has been ready to run. The kernel adds the wait on this
- * CPU to run_delay only after the tracepoint. */
-static __always_inline uint64_t ready_part(const struct wt_thread *thread,
-                                           const struct task_struct *task)
-{
-    if (!sees_run_delay())
-        return 0;
-    uint64_t queued = task->sched_info.last_queued;
-    return less(task->sched_info.run_delay, thread->run_delay_ns) +
-           (queued ? less(task->se.cfs_rq->rq->clock, queued) : 0);
-}
-
-static __always_inline void forget_thread(struct wt_capture *capture, uint32_t tid, uint64_t now)
-{
-    wt_report_current_thread(now);
-    bpf_map_delete_elem(&wt_threads, &tid);
-    if (!bpf_map_delete_elem(&wt_stacks, &tid))
-        __sync_fetch_and_add(&capture->stacks_used, ~0ULL);
-}
-
-static __always_inline uint32_t state_of_blocked(const struct wt_thread *thread,
-                                                 struct task_struct *task,
-                                                 const struct user_regs *regs)
+static __always_inline void block(struct wt_thread *thread, struct task_struct *task,
+                                  const struct user_regs *regs, uint64_t now)
 {
     struct wt_blocked blocked = {
         .stopped = task->__state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
@@ -116,11 +84,21 @@ static __always_inline uint32_t state_of_blocked(const struct wt_thread *thread,
         .second_argument = regs->second_argument,
         .third_argument = regs->third_argument,
     };
-    return wt_blocked_state(&blocked);
+    thread->state = thread->in_memory ? thread->in_memory : wt_blocked_state(&blocked);
+    thread->is_stuck = blocked.uninterruptible && !blocked.io_wait;
+    thread->syscall = (int32_t)regs->syscall;
+    thread->ip = regs->ip;
+    thread->sp = regs->sp;
+    uint64_t file = thread->in_fault ? 0 : file_waited_on(task, regs);
+    if (thread->state == WT_CAUSE_PAGE_FAULT && blocked.io_wait &&
+        !bpf_find_vma(task, thread->fault_address, note_mapping, &file, 0) && !file)
+        thread->state = WT_CAUSE_SWAP;
+    thread->file = file;
+    send_blocked_stack(thread, now);
 }
 
 static __noinline void switch_out(struct wt_capture *capture, struct task_struct *task,
-                                  bool preempted, uint64_t successor)
+                                  bool preempted, const struct task_struct *next)
 {
     uint32_t tid = (uint32_t)task->pid;
     struct wt_thread *thread = thread_of(tid);
@@ -131,112 +109,113 @@ static __noinline void switch_out(struct wt_capture *capture, struct task_struct
     if (regs.syscall >= 0) /* a fault that ends in a signal has no closing event */
         thread->in_fault = 0;
     settle(capture, thread, task, now);
-    if (task->__state & TASK_DEAD) {
-        forget_thread(capture, tid, now);
+    bool is_stale = now - thread->useful_ns > FOLLOW_FOR_NS &&
+                    target_index(capture, thread->tgid) == NOT_A_TARGET;
+    if (task->__state & TASK_DEAD || is_stale) {
+        wt_report_current_thread(now, false);
+        forget_thread(capture, tid);
         return;
     }
     report_if_due(thread, now);
-
-    bool ready = preempted || !task->__state;
-    thread->state = ready ? WT_STATE_RUN_QUEUE : state_of_blocked(thread, task, &regs);
-    thread->successor = successor;
-    if (thread->is_loop && thread->state == WT_STATE_WAIT)
-        __sync_fetch_and_add(&capture->loop_waits, wt_wait_step(now));
-    if (sees_run_delay())
-        thread->run_delay_ns = task->sched_info.run_delay;
+    thread->cpu = bpf_get_smp_processor_id();
+    thread->is_wakers_file = false;
     const struct throttle *throttle = watch_throttle(task, now);
     if (throttle) {
         thread->cfs_rq = throttle->cfs_rq;
         thread->throttled_clock_ns = throttle->clock_ns;
     }
-    keep_stack(capture, thread, tid, &regs);
-}
-
-/* Who had the CPU: the task that runs last, or the one that pushed us off a CPU that we left. */
-static __always_inline void name_rival(struct wt_ctx_off_cpu *stretch,
-                                       const struct wt_thread *thread)
-{
-    const struct task_struct *rival = (const struct task_struct *)bpf_get_current_task();
-    if (!bpf_get_current_pid_tgid() && thread->state == WT_STATE_RUN_QUEUE)
-        rival = (const struct task_struct *)thread->successor;
-    struct wt_rival_key key = {.tgid = (uint32_t)BPF_CORE_READ(rival, tgid)};
-    if (!key.tgid)
-        return;
-    bpf_core_read_str(key.comm, sizeof key.comm, &rival->comm);
-    stretch->rival_pid = key.tgid;
-    __builtin_memcpy(stretch->rival, key.comm, WT_COMM);
-
-    struct wt_rival none = {0};
-    bpf_map_update_elem(&wt_rivals, &key, &none, BPF_NOEXIST);
-    struct wt_rival *sum = bpf_map_lookup_elem(&wt_rivals, &key);
-    if (sum)
-        __sync_fetch_and_add(thread->is_loop ? &sum->loop_ns : &sum->others_ns,
-                             stretch->run_queue_ns);
-}
-
-static __always_inline void send_stretch(struct wt_capture *capture, const struct wt_thread *thread,
-                                         const struct wt_ctx_off_cpu *stretch)
-{
-    uint64_t length = stretch->end_ns - stretch->start_ns;
-    bool idle = is_idle(thread->state) && stretch->run_queue_ns + stretch->throttled_ns < LONG_NS;
-    if (length < (idle && !thread->is_loop ? LONG_IDLE_NS : LONG_NS))
-        return;
-    if (!thread->is_loop && !may_send_worker_stack(capture, stretch->end_ns)) {
-        __sync_fetch_and_add(&capture->context_lost, 1);
+    if (!preempted && task->__state) {
+        block(thread, task, &regs, now);
         return;
     }
-    struct wt_off_cpu_message *message =
-        reserve_context(capture, WT_MESSAGE_OFF_CPU, sizeof *message);
+    thread->state = WT_CAUSE_RUN_QUEUE;
+    describe_task(&thread->successor, capture, next);
+}
+
+static __always_inline void send_runs(struct wt_capture *capture, const struct wt_thread *thread,
+                                      uint32_t tid, const struct cpu_history *cpu)
+{
+    struct wt_runs_message *message =
+        reserve_context(capture, WT_MESSAGE_RUNS, tid, sizeof *message);
     if (!message)
         return;
-    message->stretch = *stretch;
-    const struct wt_raw_stack *stack = bpf_map_lookup_elem(&wt_stacks, &stretch->tid);
-    if (!stack || bpf_probe_read_kernel(&message->stack, sizeof *stack, stack))
-        message->stack.ip = 0;
+    __builtin_memcpy(message->runs, cpu->runs, sizeof message->runs);
+    message->successor = thread->successor;
+    if (thread->state != WT_CAUSE_RUN_QUEUE || thread->cpu == bpf_get_smp_processor_id())
+        message->successor.tid = 0;
     submit(capture, message, sizeof *message);
 }
 
-static __noinline void switch_in(struct wt_capture *capture, const struct task_struct *task)
+struct stretch {
+    uint64_t start_ns, ready_ns, end_ns, throttled_ns;
+};
+
+static __always_inline void send_stretch(struct wt_capture *capture, const struct wt_thread *thread,
+                                         const struct task_struct *task,
+                                         const struct stretch *stretch)
 {
-    struct wt_thread *thread = thread_of((uint32_t)task->pid);
-    if (!thread)
+    struct wt_stretch_message *message =
+        reserve_context(capture, WT_MESSAGE_STRETCH, (uint32_t)task->pid, sizeof *message);
+    if (!message)
         return;
-    uint64_t now = target_now(capture), waited;
-    if (thread->is_loop && thread->state == WT_STATE_WAIT)
-        __sync_fetch_and_add(&capture->loop_waits, -wt_wait_step(now));
-    uint64_t length = end_stretch(capture, thread, now, &waited);
-    uint64_t ready =
-        thread->state == WT_STATE_RUN_QUEUE ? length : least(ready_part(thread, task), length);
-    struct wt_ctx_off_cpu stretch = {
-        .start_ns = now - length,
-        .end_ns = now,
-        .throttled_ns = throttled_part(thread, task, ready, now),
-        .tid = (uint32_t)task->pid,
-        .state = thread->state,
-    };
-    stretch.run_queue_ns = ready - stretch.throttled_ns;
-    /* Latest first: a wait of the loop's that overlaps this stretch overlaps its end. */
-    charge(capture, thread, WT_STATE_THROTTLED, stretch.throttled_ns, &waited);
-    charge(capture, thread, WT_STATE_RUN_QUEUE, stretch.run_queue_ns, &waited);
-    charge(capture, thread, thread->state, length - ready, &waited);
-    if (stretch.run_queue_ns >= NOTABLE_WAIT_NS)
-        name_rival(&stretch, thread);
-    send_stretch(capture, thread, &stretch);
-    thread->state = WT_STATE_ON_CPU;
+    describe_task(&message->task, capture, task);
+    message->start_ns = thread->version > 1 ? stretch->start_ns : 0;
+    message->end_ns = stretch->end_ns;
+    message->throttled_ns = stretch->throttled_ns;
+    message->ip = thread->ip;
+    message->sp = thread->sp;
+    message->state = thread->state;
+    message->syscall = thread->syscall;
+    message->woken = thread->woken;
+    message->woken.time_ns = stretch->ready_ns;
+    submit(capture, message, sizeof *message);
 }
 
-/* This runs at every context switch of the machine: another process pays for two comparisons. */
+static __noinline void switch_in(struct wt_capture *capture, const struct task_struct *task,
+                                 const struct cpu_history *cpu)
+{
+    uint32_t tid = (uint32_t)task->pid;
+    struct wt_thread *thread = thread_of(tid);
+    if (!thread)
+        return;
+    uint64_t now = target_now(capture), length = end_stretch(thread, now), ready = length;
+    /* A wake-up can come before the thread has quite left its CPU. */
+    if (thread->state != WT_CAUSE_RUN_QUEUE)
+        ready = thread->woken.time_ns ? min_u64(growth(thread->woken.time_ns, now), length) : 0;
+    struct stretch stretch = {now - length, now - ready, now,
+                              throttled_part(thread, task, ready, now)};
+    if (thread->woken.waker.tid)
+        thread->state = wt_state_once_woken(thread->state, thread->is_stuck, thread->woken.ending);
+    charge(thread, WT_CAUSE_CPU_THROTTLED, stretch.throttled_ns);
+    charge(thread, WT_CAUSE_RUN_QUEUE, ready - stretch.throttled_ns);
+    charge(thread, thread->state, length - ready);
+    if (length >= WT_BRIEF_NS ||
+        (length && within_ration(&thread->brief_stretches_ns, now, WT_MS / 2, WT_SECOND / 10))) {
+        if (ready - stretch.throttled_ns >= NOTABLE_NS)
+            send_runs(capture, thread, tid, cpu);
+        if (thread->file && thread->state != WT_CAUSE_RUN_QUEUE)
+            wt_send_file(tid, thread->file, thread->is_wakers_file);
+        send_stretch(capture, thread, task, &stretch);
+    }
+    thread->state = WT_CAUSE_ON_CPU;
+    thread->steal_ns = steal_clock(task);
+    thread->woken.time_ns = thread->woken.ending = thread->woken.waker.tid = 0;
+}
+
+/* This runs at every context switch of the machine. */
 SEC("tp_btf/sched_switch")
 int on_switch(const uint64_t *arguments)
 {
     struct task_struct *previous = (struct task_struct *)arguments[1];
     struct task_struct *next = (struct task_struct *)arguments[2];
     struct wt_capture *capture = the_capture();
-    if (!capture || !capture->tgid)
+    struct cpu_history *cpu = bpf_map_lookup_elem(&wt_cpus, &(uint32_t){0});
+    if (!capture || !cpu)
         return 0;
-    if ((uint32_t)previous->tgid == capture->tgid)
-        switch_out(capture, previous, arguments[0] & 1, (uint64_t)next);
-    if ((uint32_t)next->tgid == capture->tgid)
-        switch_in(capture, next);
+    note_run(capture, cpu, previous);
+    if (is_watched(capture, (uint32_t)previous->pid, (uint32_t)previous->tgid))
+        switch_out(capture, previous, arguments[0] & 1, next);
+    if (is_watched(capture, (uint32_t)next->pid, (uint32_t)next->tgid))
+        switch_in(capture, next, cpu);
     return 0;
 }

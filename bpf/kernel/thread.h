@@ -1,123 +1,161 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0
  *
- * A thread's account: every nanosecond goes to one state, and is summed here in the kernel.
+ * Which threads are watched, and each one's account: every nanosecond goes to one state, and is
+ * summed here in the kernel.
  */
 #ifndef WT_BPF_KERNEL_THREAD_H
 #define WT_BPF_KERNEL_THREAD_H
 
-#include "bpf/kernel/types.h"
-#include "bpf/kernel/waits.h"
+#include "bpf/kernel/task.h"
 
-#define REPORT_EVERY_NS 1000000000ULL
-#define CGROUP_DEPTH 16
+#define REPORT_EVERY_NS WT_SECOND
+#define NOTABLE_STEAL_NS (500 * WT_US)
+#define NOT_A_TARGET WT_MAX_PROCESSES
 
-/* NULL unless the running thread is the target's. */
-static __always_inline struct wt_capture *capture_if_current(void)
+/* In report.bpf.c. Sends what the running thread has added to its account. */
+int wt_report_current_thread(uint64_t now, uint32_t oom_killed);
+
+/* The process's index, or NOT_A_TARGET. */
+static __always_inline uint32_t target_index(const struct wt_capture *capture, uint32_t tgid)
 {
-    struct wt_capture *capture = the_capture();
-    uint32_t tgid = (uint32_t)(bpf_get_current_pid_tgid() >> 32);
-    return capture && tgid && tgid == capture->tgid ? capture : NULL;
+    for (uint32_t attempt = 0; tgid && attempt < 2; attempt++) {
+        uint32_t entry = capture->targets[wt_target_slot(tgid, attempt)];
+        if (entry >> 8 == tgid)
+            return entry % WT_MAX_PROCESSES;
+    }
+    return NOT_A_TARGET;
 }
 
-/* `ns` went to `state`, and the loop waited through as much of it as *waited allows. */
-static __always_inline void charge(struct wt_capture *capture, struct wt_thread *thread,
-                                   uint64_t state, uint64_t ns, uint64_t *waited)
+/* This is all that another process pays for at a switch or a wake-up. */
+static __always_inline bool is_watched(const struct wt_capture *capture, uint32_t tid,
+                                       uint32_t tgid)
+{
+    return tid && (target_index(capture, tgid) != NOT_A_TARGET ||
+                   capture->followed[tid % WT_ID_SLOTS] == tid);
+}
+
+/* The running thread, or NULL if it is not watched. */
+static __always_inline struct wt_thread *current_thread(const struct wt_capture *capture)
+{
+    uint64_t ids = bpf_get_current_pid_tgid();
+    return capture && is_watched(capture, (uint32_t)ids, (uint32_t)(ids >> 32))
+               ? thread_of((uint32_t)ids)
+               : NULL;
+}
+
+static __always_inline void forget_thread(struct wt_capture *capture, uint32_t tid)
+{
+    if (capture->followed[tid % WT_ID_SLOTS] == tid)
+        capture->followed[tid % WT_ID_SLOTS] = 0;
+    bpf_map_delete_elem(&wt_threads, &tid);
+}
+
+/* Watches a thread of another process, in place of whichever had its slot. */
+static __always_inline struct wt_thread *follow(struct wt_capture *capture, uint32_t tid,
+                                                uint32_t hops, uint64_t now)
+{
+    uint32_t before = capture->followed[tid % WT_ID_SLOTS];
+    if (before && before != tid)
+        forget_thread(capture, before);
+    struct wt_thread *thread = thread_of(tid);
+    if (!thread)
+        return NULL;
+    if (before != tid || hops < thread->hops)
+        thread->hops = hops;
+    thread->useful_ns = now;
+    capture->followed[tid % WT_ID_SLOTS] = tid;
+    return thread;
+}
+
+/* A leaky bucket. Each use costs `cost_ns`, and the debt may reach `burst_ns`. */
+static __always_inline bool within_ration(uint64_t *paid_until_ns, uint64_t now, uint64_t cost_ns,
+                                          uint64_t burst_ns)
+{
+    uint64_t from = *paid_until_ns > now ? *paid_until_ns : now;
+    if (from - now > burst_ns)
+        return false;
+    *paid_until_ns = from + cost_ns;
+    return true;
+}
+
+static __always_inline void charge(struct wt_thread *thread, uint64_t state, uint64_t ns)
 {
     barrier_var(state);
-    if (state >= WT_N_STATES)
-        return;
-    thread->state_ns[state] += ns;
-    uint64_t held = least(ns, *waited);
-    *waited -= held;
-    if (held)
-        __sync_fetch_and_add(&capture->held_ns[state], held);
+    if (state < WT_N_CAUSES)
+        thread->state_ns[state] += ns;
 }
 
-/* Ends the thread's stretch at `now`. Returns its length, and in *waited the loop's wait. */
-static __always_inline uint64_t end_stretch(const struct wt_capture *capture,
-                                            struct wt_thread *thread, uint64_t now,
-                                            uint64_t *waited)
+static __always_inline uint32_t running_state(const struct wt_thread *thread)
 {
-    uint64_t length = thread->since_ns ? less(now, thread->since_ns) : 0;
-    uint64_t clock = wt_wait_clock(capture->loop_waits, now);
-    *waited = thread->is_loop ? 0 : wt_waited_between(thread->loop_waited_ns, clock, length);
-    thread->loop_waited_ns = clock;
+    return thread->in_memory  ? thread->in_memory
+           : thread->in_fault ? WT_CAUSE_PAGE_FAULT
+                              : WT_CAUSE_ON_CPU;
+}
+
+/* Ends the thread's stretch at `now`, and returns its length. */
+static __always_inline uint64_t end_stretch(struct wt_thread *thread, uint64_t now)
+{
+    uint64_t length = thread->since_ns ? growth(thread->since_ns, now) : 0;
+    if (!thread->since_ns)
+        thread->watched_ns = now;
     thread->since_ns = now;
     thread->version++;
     return length;
+}
+
+static __always_inline uint64_t steal_clock(const struct task_struct *task)
+{
+    return sees_steal() ? task->se.cfs_rq->rq->prev_steal_time_rq + 1 : 0;
+}
+
+/* The kernel learns of stolen time only afterwards, so it is moved from the time on the CPU. */
+static __always_inline void take_steal(struct wt_capture *capture, struct wt_thread *thread,
+                                       const struct task_struct *task, uint64_t now)
+{
+    uint64_t clock_ns = steal_clock(task);
+    uint64_t stolen = thread->steal_ns ? min_u64(growth(thread->steal_ns, clock_ns),
+                                                 thread->state_ns[WT_CAUSE_ON_CPU])
+                                       : 0;
+    thread->steal_ns = clock_ns;
+    thread->state_ns[WT_CAUSE_ON_CPU] -= stolen;
+    thread->state_ns[WT_CAUSE_STEAL] += stolen;
+    if (stolen < NOTABLE_STEAL_NS)
+        return;
+    struct wt_stretch_message *message =
+        reserve_context(capture, WT_MESSAGE_STRETCH, (uint32_t)task->pid, sizeof *message);
+    if (!message)
+        return;
+    __builtin_memset(&message->task, 0, sizeof *message - sizeof message->head);
+    describe_task(&message->task, capture, task);
+    message->start_ns = now - stolen;
+    message->end_ns = message->woken.time_ns = now;
+    message->state = WT_CAUSE_STEAL;
+    message->syscall = -1;
+    submit(capture, message, sizeof *message);
 }
 
 /* Brings a running thread's account up to `now`. */
 static __always_inline void settle(struct wt_capture *capture, struct wt_thread *thread,
                                    const struct task_struct *task, uint64_t now)
 {
-    uint64_t waited, length = end_stretch(capture, thread, now, &waited);
-    charge(capture, thread, thread->in_fault ? WT_STATE_FAULT : WT_STATE_ON_CPU, length, &waited);
+    charge(thread, running_state(thread), end_stretch(thread, now));
+    thread->tgid = (uint32_t)task->tgid;
+    take_steal(capture, thread, task, now);
     if (!sees_disk_bytes())
         return;
     uint64_t read_bytes = task->ioac.read_bytes + 1;
-    if (thread->read_bytes && read_bytes > thread->read_bytes)
-        __sync_fetch_and_add(&capture->disk_bytes, read_bytes - thread->read_bytes);
+    uint32_t process = target_index(capture, thread->tgid);
+    if (thread->read_bytes && read_bytes > thread->read_bytes && process != NOT_A_TARGET)
+        __sync_fetch_and_add(&process_at(capture, process)->disk_bytes,
+                             read_bytes - thread->read_bytes);
     thread->read_bytes = read_bytes;
-}
-
-/* The scheduler's own figures serve cgroup v1 and v2 alike, from any namespace. */
-static __always_inline void read_limits(struct wt_thread_message *message, struct task_struct *task)
-{
-    uint32_t mask_bytes = bpf_core_field_size(task->cpus_mask);
-    bpf_core_read(message->cpus, (uint32_t)least(mask_bytes, sizeof message->cpus),
-                  &task->cpus_mask);
-    if (!sees_throttling())
-        return;
-    struct task_group *group = BPF_CORE_READ(task, sched_task_group);
-    for (int depth = 0; group && depth < CGROUP_DEPTH; depth++) {
-        uint64_t quota = BPF_CORE_READ(group, cfs_bandwidth.quota);
-        uint64_t period = (uint64_t)BPF_CORE_READ(group, cfs_bandwidth.period);
-        bool tighter = !message->quota_ns || (quota >> 10) * (message->period_ns >> 10) <
-                                                 (message->quota_ns >> 10) * (period >> 10);
-        if (quota != ~0ULL && tighter) {
-            message->quota_ns = quota;
-            message->period_ns = period;
-        }
-        group = BPF_CORE_READ(group, parent);
-    }
-}
-
-/* Sends what the running thread has added to its account. Global, so it is verified once. */
-__weak __noinline int wt_report_current_thread(uint64_t now)
-{
-    struct wt_capture *capture = the_capture();
-    struct task_struct *task = (struct task_struct *)bpf_get_current_task();
-    uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
-    struct wt_thread *thread = bpf_map_lookup_elem(&wt_threads, &tid);
-    if (!capture || !thread || !capture->on)
-        return 0;
-    bpf_get_current_comm(thread->comm, sizeof thread->comm);
-    thread->reported_at_ns = now;
-    struct wt_thread_message *message =
-        reserve_context(capture, WT_MESSAGE_THREAD, sizeof *message);
-    if (!message)
-        return 0;
-    __builtin_memset(&message->thread, 0, sizeof *message - sizeof message->head);
-    message->thread.time_ns = now;
-    message->thread.tid = tid;
-    message->thread.is_loop = thread->is_loop;
-    __builtin_memcpy(message->thread.comm, thread->comm, WT_COMM);
-    for (int state = 0; state < WT_N_STATES; state++) {
-        message->thread.state_ns[state] = thread->state_ns[state] - thread->reported_ns[state];
-        thread->reported_ns[state] = thread->state_ns[state];
-    }
-    if (thread->is_loop)
-        read_limits(message, task);
-    submit(capture, message, sizeof *message);
-    return 0;
 }
 
 /* Between reports the name is kept fresh, for the last one, which the loader makes. */
 static __always_inline void report_if_due(struct wt_thread *thread, uint64_t now)
 {
     if (now - thread->reported_at_ns >= REPORT_EVERY_NS)
-        wt_report_current_thread(now);
+        wt_report_current_thread(now, false);
     else
         bpf_get_current_comm(thread->comm, sizeof thread->comm);
 }

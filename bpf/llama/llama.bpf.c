@@ -6,12 +6,12 @@
 #include <linux/ptrace.h>
 
 #include "bpf/llama/batch.h"
-#include "bpf/stream.h"
+#include "bpf/loop.h"
 
 #include <bpf/bpf_tracing.h>
 
 #define CONTEXTS 8
-#define STREAM_ID 0x6c6c616d6100ULL
+#define LOOP_ID 0x6c6c616d6100ULL
 #define IDLE_AFTER_NS 250000000ULL
 
 enum window_state {
@@ -23,7 +23,7 @@ enum window_state {
 /* One llama_context. When it is freed the next takes its place, and goes on in its file. */
 struct context {
     uint64_t address, state;
-    uint32_t tid, batches;
+    uint32_t cookie, tid, batches;
     uint32_t syncs, armed, sampled; /* in the open window */
     uint32_t cleared;               /* its memory was cleared since the last batch */
     uint64_t decode_ns, results_ns, active_ns;
@@ -33,16 +33,20 @@ struct context {
 };
 
 WT_MAP(llama_contexts, ARRAY, CONTEXTS, uint32_t, struct context, 0);
-WT_MAP(llama_threads, HASH, 1024, uint32_t, uint32_t, 0);  /* the context that each last decoded */
+WT_MAP(llama_threads, LRU_HASH, 1024, uint32_t, uint32_t,
+       0);                                                 /* the context that each last decoded */
 WT_MAP(llama_unreadable, ARRAY, 1, uint32_t, uint64_t, 0); /* batches */
 
-const volatile uint32_t origin;
+static __always_inline uint32_t cookie_of(struct pt_regs *regs)
+{
+    return (uint32_t)bpf_get_attach_cookie(regs);
+}
 
-/* A context with its stream, held against the idle check. */
+/* A context with its loop, held against the idle check. */
 struct held {
     struct wt_capture *capture;
     struct context *context;
-    struct wt_stream *stream;
+    struct wt_loop *loop;
     uint32_t index;
     uint64_t was;
 };
@@ -53,31 +57,33 @@ static __always_inline bool hold(struct held *held, struct wt_capture *capture, 
     held->context = bpf_map_lookup_elem(&llama_contexts, &slot);
     if (!capture || !held->context || !held->context->address)
         return false;
-    held->index = wt_stream_index(STREAM_ID + slot, WT_TRACE_WINDOWS, origin);
-    held->stream = stream_at(capture, held->index);
-    if (!held->stream)
+    held->index = wt_loop_index(LOOP_ID + slot, WT_TRACE_WINDOWS, held->context->cookie);
+    held->loop = loop_at(capture, held->index);
+    if (!held->loop)
         return false;
     held->was = __sync_lock_test_and_set(&held->context->state, BUSY);
     return held->was != BUSY;
 }
 
-static __always_inline bool hold_threads_context(struct held *held)
+static __always_inline bool hold_threads_context(struct held *held, struct pt_regs *regs)
 {
     uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
     const uint32_t *slot = bpf_map_lookup_elem(&llama_threads, &tid);
-    return slot && hold(held, capture_of_target(), *slot);
+    return slot && hold(held, capture_of_target(cookie_of(regs)), *slot);
 }
 
-__noinline uint32_t slot_of(uint64_t address, uint64_t add)
+__noinline uint32_t slot_of(uint64_t address, uint32_t cookie, uint64_t add)
 {
     for (uint32_t i = 0; i < 2 * CONTEXTS; i++) {
         uint32_t slot = i % CONTEXTS;
         struct context *context = bpf_map_lookup_elem(&llama_contexts, &slot);
         if (!context)
             break;
-        if (i < CONTEXTS ? context->address == address
-                         : add && !__sync_val_compare_and_swap(&context->address, 0, address))
+        if (i < CONTEXTS ? context->address == address && context->cookie == cookie
+                         : add && !__sync_val_compare_and_swap(&context->address, 0, address)) {
+            context->cookie = cookie;
             return slot;
+        }
     }
     return CONTEXTS;
 }
@@ -85,7 +91,7 @@ __noinline uint32_t slot_of(uint64_t address, uint64_t add)
 static __always_inline void note_activity(const struct held *held)
 {
     held->context->active_ns = target_now(held->capture);
-    held->context->tid = read_totals(held->capture, held->stream);
+    held->context->tid = read_totals(held->capture, held->loop);
 }
 
 /* Sends the open window, which ends at the last activity. */
@@ -96,12 +102,12 @@ static __noinline void close_window(const struct held *held)
     uint64_t results_ns = context->results_ns ? context->results_ns : context->active_ns;
     /* A program with its own sampler, or with none, uses each output that it asked for. */
     uint32_t emitted = context->sampled ? context->sampled : context->tally.generated;
-    data->accepted = (int32_t)less(emitted, 1);
+    data->accepted = (int32_t)growth(1, emitted);
     data->end_ns = context->active_ns;
     data->phase_ns[WTRACE_RUN] = results_ns - context->decode_ns;
     data->phase_ns[WTRACE_COMMIT] = data->end_ns - results_ns;
-    send_window(held->capture, held->stream, held->index, data, context->tid);
-    open_span(held->capture, held->stream, WTRACE_LOOP_IDLE, data->end_ns, context->tid);
+    send_window(held->capture, held->loop, held->index, data, context->tid);
+    open_span(held->capture, held->loop, WTRACE_LOOP_IDLE, data->end_ns, context->tid);
 }
 
 struct walk {
@@ -168,11 +174,10 @@ static __always_inline void open_window(const struct held *held, const struct wa
     bool resumes = context->tally.generated && !context->tally.new_prompts && data->end_ns;
     if (!resumes) {
         note_activity(held);
-        open_span(held->capture, held->stream, WTRACE_LOOP_WINDOWS, context->active_ns,
-                  context->tid);
+        open_span(held->capture, held->loop, WTRACE_LOOP_WINDOWS, context->active_ns, context->tid);
     }
-    held->stream->state = context->tally.prompt_tokens ? WTRACE_LOOP_PROMPT : WTRACE_LOOP_WINDOWS;
-    data->start_ns = held->stream->since_ns;
+    held->loop->state = context->tally.prompt_tokens ? WTRACE_LOOP_PROMPT : WTRACE_LOOP_WINDOWS;
+    data->start_ns = held->loop->since_ns;
     data->win++;
     if (context->tally.new_prompts || !data->decode_ns) {
         data->req += data->decode_ns ? (int32_t)context->tally.new_prompts : 0;
@@ -191,10 +196,10 @@ static __always_inline void open_window(const struct held *held, const struct wa
 SEC("uprobe")
 int on_decode(struct pt_regs *regs)
 {
-    struct wt_capture *capture = capture_of_target();
+    struct wt_capture *capture = capture_of_target(cookie_of(regs));
     if (!capture)
         return 0;
-    struct walk walk = {.slot = slot_of(PT_REGS_PARM1(regs), 1)};
+    struct walk walk = {.slot = slot_of(PT_REGS_PARM1(regs), cookie_of(regs), 1)};
     struct held held;
     if (!hold(&held, capture, walk.slot)) {
         __sync_fetch_and_add(&capture->unplaced, capture->on);
@@ -228,7 +233,7 @@ int on_decode(struct pt_regs *regs)
         uint64_t *unreadable = bpf_map_lookup_elem(&llama_unreadable, &(uint32_t){0});
         if (unreadable)
             __sync_fetch_and_add(unreadable, 1);
-        held.stream->lost += capture->on;
+        held.loop->lost += capture->on;
         context->data.end_ns = 0;
     } else {
         open_window(&held, &walk);
@@ -243,7 +248,8 @@ SEC("uprobe")
 int on_synchronize(struct pt_regs *regs)
 {
     struct held held;
-    if (!hold(&held, capture_of_target(), slot_of(PT_REGS_PARM1(regs), 0)))
+    if (!hold(&held, capture_of_target(cookie_of(regs)),
+              slot_of(PT_REGS_PARM1(regs), cookie_of(regs), 0)))
         return 0;
     struct context *context = held.context;
     if (held.was == OPEN && !context->results_ns) {
@@ -260,9 +266,8 @@ int on_synchronize(struct pt_regs *regs)
 SEC("uprobe")
 int on_sampler_apply(struct pt_regs *regs)
 {
-    (void)regs;
     struct held held;
-    if (!hold_threads_context(&held))
+    if (!hold_threads_context(&held, regs))
         return 0;
     if (held.was == OPEN && held.context->syncs && !held.context->results_ns) {
         note_activity(&held);
@@ -277,9 +282,8 @@ int on_sampler_apply(struct pt_regs *regs)
 SEC("uprobe")
 int on_sampler_accept(struct pt_regs *regs)
 {
-    (void)regs;
     struct held held;
-    if (!hold_threads_context(&held))
+    if (!hold_threads_context(&held, regs))
         return 0;
     struct context *context = held.context;
     if (held.was == OPEN && context->armed && context->sampled < context->tally.outputs) {
@@ -308,9 +312,8 @@ static __always_inline void end_generation(const struct held *held)
 SEC("uprobe")
 int on_memory_clear(struct pt_regs *regs)
 {
-    (void)regs;
     struct held held;
-    if (hold_threads_context(&held))
+    if (hold_threads_context(&held, regs))
         end_generation(&held);
     return 0;
 }
@@ -319,7 +322,8 @@ SEC("uprobe")
 int on_free(struct pt_regs *regs)
 {
     struct held held;
-    if (!hold(&held, capture_of_target(), slot_of(PT_REGS_PARM1(regs), 0)))
+    if (!hold(&held, capture_of_target(cookie_of(regs)),
+              slot_of(PT_REGS_PARM1(regs), cookie_of(regs), 0)))
         return 0;
     end_generation(&held);
     held.context->address = 0;
@@ -335,7 +339,7 @@ int close_if_idle(const uint64_t *arguments)
     const struct context *seen = bpf_map_lookup_elem(&llama_contexts, &slot);
     bool ending = arguments[1];
     if (!capture || !seen || seen->state != OPEN || !seen->results_ns ||
-        (!ending && less(target_now(capture), seen->active_ns) < IDLE_AFTER_NS))
+        (!ending && growth(seen->active_ns, target_now(capture)) < IDLE_AFTER_NS))
         return 0;
     struct held held;
     if (!hold(&held, capture, slot))

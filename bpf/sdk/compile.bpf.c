@@ -7,10 +7,11 @@
 SEC("usdt")
 int compile_end(struct pt_regs *regs)
 {
-    struct wt_capture *capture = capture_of_target();
+    uint32_t cookie = (uint32_t)bpf_usdt_cookie(regs);
+    struct wt_capture *capture = capture_of_target(cookie);
     if (!capture)
         return 0;
-    uint32_t index = index_of(regs, argument(regs, 5), WT_TRACE_ROWS);
+    uint32_t index = wt_loop_index(argument(regs, 5), WT_TRACE_ROWS, cookie);
     struct wt_ctx_compile compile = {
         .kind = (uint16_t)argument(regs, 0),
         .stage = (uint16_t)argument(regs, 1),
@@ -22,10 +23,10 @@ int compile_end(struct pt_regs *regs)
     };
     compile.finish_us = compile.start_us + argument(regs, 3);
     struct wt_compile_message *message =
-        reserve_context(capture, WT_MESSAGE_COMPILE, sizeof *message);
+        reserve_context(capture, WT_MESSAGE_COMPILE, compile.tid, sizeof *message);
     if (!message)
         return 0;
-    message->head.stream = (uint16_t)index;
+    message->head.loop = (uint16_t)index;
     message->compile = compile;
     submit(capture, message, sizeof *message);
     return 0;

@@ -4,23 +4,24 @@
  */
 #include "bpf/sdk/usdt.h"
 
-static __always_inline void send_prompt(struct wt_capture *capture, const struct wt_stream *stream,
+static __always_inline void send_prompt(struct wt_capture *capture, const struct wt_loop *loop,
                                         uint32_t index, uint64_t end_ns, uint32_t tid)
 {
-    struct wt_prompt_message *message =
-        reserve_context(capture, WT_MESSAGE_PROMPT, sizeof *message);
+    struct wt_span_message *message =
+        reserve_context(capture, WT_MESSAGE_PROMPT, tid, sizeof *message);
     if (!message)
         return;
-    message->head.stream = (uint16_t)index;
-    fill_span(&message->span, capture, stream, WT_SPAN_PROMPT, stream->since_ns, end_ns, tid);
-    message->span.number = stream->request;
+    message->head.loop = (uint16_t)index;
+    fill_span(&message->span, capture, loop, WT_SPAN_PROMPT, loop->since_ns, end_ns, tid);
+    message->span.number = loop->request;
     submit(capture, message, sizeof *message);
 }
 
 SEC("usdt")
 int loop_state(struct pt_regs *regs)
 {
-    struct wt_capture *capture = capture_of_target();
+    uint32_t cookie = (uint32_t)bpf_usdt_cookie(regs);
+    struct wt_capture *capture = capture_of_target(cookie);
     if (!capture)
         return 0;
     uint32_t state = (uint32_t)argument(regs, 0), trace_kind = 0;
@@ -28,16 +29,16 @@ int loop_state(struct pt_regs *regs)
         trace_kind = WT_TRACE_WINDOWS;
     else if (state == WTRACE_LOOP_FRAMES)
         trace_kind = WT_TRACE_ROWS;
-    uint32_t index = index_of(regs, argument(regs, 3), trace_kind);
-    struct wt_stream *stream = stream_at(capture, index);
-    if (!stream)
+    uint32_t index = wt_loop_index(argument(regs, 3), trace_kind, cookie);
+    struct wt_loop *loop = loop_at(capture, index);
+    if (!loop)
         return 0;
 
-    uint32_t tid = read_totals(capture, stream);
+    uint32_t tid = read_totals(capture, loop);
     uint64_t time_ns = argument(regs, 2);
-    if (stream->state == WTRACE_LOOP_PROMPT && state == WTRACE_LOOP_WINDOWS)
-        send_prompt(capture, stream, index, time_ns, tid);
-    stream->request = argument(regs, 1);
-    open_span(capture, stream, state, time_ns, tid);
+    if (loop->state == WTRACE_LOOP_PROMPT && state == WTRACE_LOOP_WINDOWS)
+        send_prompt(capture, loop, index, time_ns, tid);
+    loop->request = argument(regs, 1);
+    open_span(capture, loop, state, time_ns, tid);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 #include <linux/ptrace.h>
 
-#include "bpf/stream.h"
+#include "bpf/loop.h"
 
 #include <bpf/usdt.bpf.h>
 
@@ -22,11 +22,6 @@ static __always_inline uint64_t argument(struct pt_regs *regs, uint64_t number)
 static __always_inline long read_target(void *to, uint64_t size, uint64_t address)
 {
     return bpf_copy_from_user(to, (uint32_t)size, (const void *)address);
-}
-
-static __always_inline uint32_t index_of(struct pt_regs *regs, uint64_t id, uint32_t trace_kind)
-{
-    return wt_stream_index(id, trace_kind, (uint32_t)bpf_usdt_cookie(regs));
 }
 
 #endif

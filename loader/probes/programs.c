@@ -3,19 +3,18 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/capability.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "loader/say.h"
+#include "loader/message.h"
 
-#define DETACH_THREADS 16
+#define INITIAL_PID_NS_INO 0xeffffffc
 
 static int print_warning(enum libbpf_print_level level, const char *format, va_list arguments)
 {
@@ -59,8 +58,7 @@ static int explain_refusal(int error, uint32_t ring_kib)
                    kernel.release, strerror(error));
 }
 
-int wt_programs_open(struct wt_programs *programs, const struct wt_target *target,
-                     uint32_t ring_kib)
+int wt_programs_open(struct wt_programs *programs, uint32_t ring_kib)
 {
     LIBBPF_OPTS(bpf_map_create_opts, mappable, .map_flags = BPF_F_MMAPABLE);
     uint32_t page = (uint32_t)sysconf(_SC_PAGESIZE);
@@ -79,10 +77,9 @@ int wt_programs_open(struct wt_programs *programs, const struct wt_target *targe
         mmap(NULL, sizeof *capture, PROT_READ | PROT_WRITE, MAP_SHARED, programs->capture_fd, 0);
     if (capture == MAP_FAILED)
         return explain_refusal(errno, ring_kib);
-    capture->own_tgid = target->own_pid;
-    capture->pid_ns_dev = target->pid_ns_dev;
-    capture->pid_ns_ino = target->pid_ns_ino;
-    capture->clock_offset_ns = target->clock_offset_ns;
+    struct stat space;
+    if (!stat("/proc/self/ns/pid", &space) && space.st_ino != INITIAL_PID_NS_INO)
+        capture->our_pid_ns_ino = space.st_ino;
     capture->ring_bytes = ring_bytes;
     programs->capture = capture;
     return 0;
@@ -117,39 +114,12 @@ int wt_programs_load(const struct wt_programs *programs, struct bpf_object *obje
     return bpf_object__load(object);
 }
 
-int wt_links_add(struct wt_links *links, struct bpf_link *link)
+/* A kernel that is locked down for confidentiality hides helpers, and so refuses with EINVAL. */
+bool wt_kernel_is_locked_down(void)
 {
-    if (!link)
-        return errno ? -errno : -EINVAL;
-    links->all = wt_need(reallocarray(links->all, links->count + 1, sizeof(struct bpf_link *)));
-    links->all[links->count++] = link;
-    return 0;
-}
-
-struct detaching {
-    struct wt_links *links;
-    atomic_size_t next;
-};
-
-static void *detach_some(void *shared)
-{
-    struct detaching *work = shared;
-    for (size_t i; (i = work->next++) < work->links->count;)
-        bpf_link__destroy(work->links->all[work->links->count - 1 - i]);
-    return NULL;
-}
-
-void wt_links_detach(struct wt_links *links)
-{
-    struct detaching work = {links, 0};
-    pthread_t threads[DETACH_THREADS];
-    size_t started = 0;
-    while (started < DETACH_THREADS && started + 1 < links->count &&
-           !pthread_create(&threads[started], NULL, detach_some, &work))
-        started++;
-    detach_some(&work);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    free(links->all);
-    *links = (struct wt_links){0};
+    char *modes = NULL;
+    bool is_locked = g_file_get_contents("/sys/kernel/security/lockdown", &modes, NULL, NULL) &&
+                     strstr(modes, "[confidentiality]");
+    g_free(modes);
+    return is_locked;
 }

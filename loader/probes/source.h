@@ -1,15 +1,16 @@
-/* A source turns something that a binary offers into windows or frames. A new one is a file in
+/* A source turns something that a binary has into windows or frames. A new one is a file in
  * loader/sources/ that ends with WT_SOURCE(), and a folder in bpf/. Nothing else names it. */
-#ifndef WT_LOADER_SOURCE_H
-#define WT_LOADER_SOURCE_H
+#ifndef WT_LOADER_PROBES_SOURCE_H
+#define WT_LOADER_PROBES_SOURCE_H
 
+#include "loader/options.h"
 #include "loader/probes/binary.h"
 #include "loader/probes/programs.h"
 
 #define WT_KIND_BIT(trace_kind) (1U << (trace_kind))
 
 /* What a source found in one binary: either `kinds`, or a `refusal`, or nothing. */
-struct wt_offer {
+struct wt_probes {
     unsigned kinds;          /* WT_KIND_BIT() of each enum wt_trace_kind */
     const char *name;        /* for wt_ctx_capture.source */
     const char *how;         /* for --list */
@@ -17,33 +18,46 @@ struct wt_offer {
     uint32_t probe_abi;
     unsigned details; /* the source's own */
     bool passive;     /* it may be in a process that never uses it, so it gets no file unasked */
-    char refusal[200];
+    char refusal[400];
 };
 
-/* One binary, with the source's programs attached to it. */
+/* One binary of one process, for a source to attach to. */
 struct wt_attachment {
-    const struct wt_programs *programs;
     struct wt_links *links;
-    struct wt_offer offer;
+    const struct wt_probes *probes;
+    const struct wt_options *options;
     pid_t thread;
-    uint32_t origin;
+    uint32_t cookie;
+    int fd;
     char path[32]; /* by which libbpf can open the binary */
-    void *state;   /* the source's own */
+};
+
+/* Of two sources that give one kind of trace in a process, only the higher is used. */
+enum wt_source_rank {
+    WT_RANK_ADAPTER,
+    WT_RANK_SDK
 };
 
 struct wt_source {
-    bool is_adapter; /* used only if no wtrace probes give the same kind of trace */
-    void (*examine)(const struct wt_binary *binary, struct wt_offer *offer);
-    /* These two return a negative errno. attach() runs again if the target's thread changes. */
-    int (*load)(struct wt_attachment *attachment);
-    int (*attach)(struct wt_attachment *attachment);
+    enum wt_source_rank rank;
+    void (*examine)(const struct wt_binary *binary, const struct wt_options *options,
+                    struct wt_probes *probes);
+    /* These two return a negative errno. attach() runs again if the process's thread changes. */
+    int (*load)(void **state, const struct wt_programs *programs);
+    int (*attach)(void *state, const struct wt_attachment *attachment);
     /* May be NULL. Runs a few times a second, and once more as the capture ends. */
-    void (*tick)(struct wt_attachment *attachment, bool ending);
-    void (*unload)(struct wt_attachment *attachment);
+    void (*tick)(void *state, bool ending);
+    /* May be NULL. The process has ended, or runs another program. */
+    void (*forget)(void *state, uint32_t process);
+    void (*unload)(void *state);
 };
 
 #define WT_SOURCE(source)                                                                      \
     __attribute__((section("wt_sources"), used)) static const struct wt_source *const listed = \
         &source
+
+/* Attaches a program at a file offset. An offset of 0 is an error. */
+int wt_attach_uprobe(const struct wt_attachment *attachment, const struct bpf_program *program,
+                     size_t offset);
 
 #endif

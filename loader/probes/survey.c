@@ -7,9 +7,16 @@
 #include <unistd.h>
 
 #include "loader/process/mappings.h"
-#include "loader/say.h"
 
-#define BARREN_SLOTS 4093 /* a cache: a file that is pushed out is examined again */
+#define PLAIN_SLOTS 4093
+
+/* Files that have nothing to trace, in any process. One that is pushed out is examined again. */
+static struct wt_file_id plain_files[PLAIN_SLOTS];
+
+struct scan {
+    struct wt_survey *survey;
+    const struct wt_options *options;
+};
 
 extern const struct wt_source *const __start_wt_sources[], *const __stop_wt_sources[];
 
@@ -18,24 +25,26 @@ static bool same_file(struct wt_file_id a, struct wt_file_id b)
     return a.dev == b.dev && a.ino == b.ino;
 }
 
-/* The SDK's probes outrank an adapter in the same binary. Returns whether any source spoke. */
-static bool examine(struct wt_survey *survey, struct wt_find *find)
+/* Returns whether any source found or refused anything. */
+static bool examine(struct wt_survey *survey, struct wt_find *find,
+                    const struct wt_options *options)
 {
     struct wt_binary binary = wt_binary_open(find->fd, find->path);
     bool spoke = false;
     for (const struct wt_source *const *source = __start_wt_sources;
          binary.elf && source < __stop_wt_sources; source++) {
-        struct wt_offer offer = {0};
-        (*source)->examine(&binary, &offer);
-        if (offer.kinds && !wt_binary_is_native(&binary))
-            offer = (struct wt_offer){.refusal = "is not a 64-bit binary of this architecture"};
-        if (*offer.refusal)
-            snprintf(survey->refusal, sizeof survey->refusal, "%s %s", find->path, offer.refusal);
-        if (offer.kinds && (!find->source || find->source->is_adapter)) {
+        struct wt_probes probes = {0};
+        (*source)->examine(&binary, options, &probes);
+        if (probes.kinds && !wt_binary_is_native(&binary))
+            probes = (struct wt_probes){.refusal = "is not a 64-bit binary of this architecture"};
+        if (*probes.refusal)
+            snprintf(survey->refusal, sizeof survey->refusal, "%.200s %.300s", find->path,
+                     probes.refusal);
+        if (probes.kinds && (!find->source || find->source->rank < (*source)->rank)) {
             find->source = *source;
-            find->offer = offer;
+            find->probes = probes;
         }
-        spoke |= offer.kinds || *offer.refusal;
+        spoke |= probes.kinds || *probes.refusal;
     }
     wt_binary_close(&binary);
     return spoke;
@@ -43,13 +52,15 @@ static bool examine(struct wt_survey *survey, struct wt_find *find)
 
 static void visit(const struct wt_mapping *mapping, void *context)
 {
-    struct wt_survey *survey = context;
+    const struct scan *scan = context;
+    struct wt_survey *survey = scan->survey;
     struct wt_find find = {.id = {mapping->dev, mapping->ino}};
-    struct wt_file_id *barren = &survey->barren[(mapping->ino + mapping->dev) % BARREN_SLOTS];
+    struct wt_file_id *plain = &plain_files[(mapping->ino + mapping->dev) % PLAIN_SLOTS];
     if (!mapping->executable || !mapping->ino)
         return;
     survey->has_vulkan |= strstr(mapping->path, "/libvulkan.so") != NULL;
-    if (same_file(*barren, find.id))
+    survey->has_launcher |= g_str_has_suffix(mapping->path, "/ollama");
+    if (same_file(*plain, find.id))
         return;
     for (size_t i = 0; i < survey->count; i++)
         if (same_file(survey->finds[i].id, find.id))
@@ -61,8 +72,8 @@ static void visit(const struct wt_mapping *mapping, void *context)
         return;
     }
     snprintf(find.path, sizeof find.path, "%s", mapping->path);
-    if (!examine(survey, &find))
-        *barren = find.id;
+    if (!examine(survey, &find, scan->options))
+        *plain = find.id;
     if (find.source && survey->count < WT_MAX_FINDS) {
         survey->finds[survey->count++] = find;
         return;
@@ -73,11 +84,9 @@ static void visit(const struct wt_mapping *mapping, void *context)
     close(find.fd);
 }
 
-int wt_survey_scan(struct wt_survey *survey, pid_t thread)
+int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options)
 {
-    if (!survey->barren)
-        survey->barren = wt_need(calloc(BARREN_SLOTS, sizeof *survey->barren));
-    return wt_each_mapping(thread, visit, survey);
+    return wt_each_mapping(thread, visit, &(struct scan){survey, options});
 }
 
 void wt_survey_forget(struct wt_survey *survey)
@@ -85,13 +94,6 @@ void wt_survey_forget(struct wt_survey *survey)
     while (survey->count)
         close(survey->finds[--survey->count].fd);
     survey->refusal[0] = '\0';
-    survey->has_vulkan = false;
+    survey->has_vulkan = survey->has_launcher = false;
     survey->unopened_error = 0;
-}
-
-void wt_survey_free(struct wt_survey *survey)
-{
-    wt_survey_forget(survey);
-    free(survey->barren);
-    survey->barren = NULL;
 }

@@ -12,7 +12,7 @@ struct wt_file_id {
 
 struct wt_find {
     const struct wt_source *source;
-    struct wt_offer offer;
+    struct wt_probes probes;
     struct wt_file_id id;
     int fd;
     char path[256];
@@ -23,15 +23,14 @@ struct wt_survey {
     size_t count;
     char refusal[512]; /* why a binary that looked traceable is not */
     bool has_vulkan;
-    int unopened_error;        /* of a binary that could not be looked at */
-    struct wt_file_id *barren; /* files that offer nothing, in any process */
+    bool has_launcher;  /* a program that is known to run its models in children */
+    int unopened_error; /* of a binary that could not be looked at */
 };
 
 /* Adds what the process has mapped since the last scan. -1 with errno if its maps are closed. */
-int wt_survey_scan(struct wt_survey *survey, pid_t thread);
+int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options);
 
 /* Drops the finds, to go on with another process. */
 void wt_survey_forget(struct wt_survey *survey);
-void wt_survey_free(struct wt_survey *survey);
 
 #endif

@@ -23,6 +23,8 @@ bool wt_sudo_caller(uid_t *uid, gid_t *gid)
     return *uid != 0;
 }
 
+static bool has_callers_groups; /* root needs none of its own, so these stay */
+
 static int join_groups_of(uid_t uid, gid_t gid)
 {
     const struct passwd *user = getpwuid(uid);
@@ -32,7 +34,6 @@ static int join_groups_of(uid_t uid, gid_t gid)
 /* The kernel takes root's power over files away for as long as the file-system uid is not 0. */
 void wt_use_callers_rights(void)
 {
-    static bool has_callers_groups; /* root needs none of its own, so these stay */
     int error = errno;
     uid_t uid;
     gid_t gid;
@@ -42,6 +43,14 @@ void wt_use_callers_rights(void)
         setfsuid(uid);
     }
     errno = error;
+}
+
+void wt_use_rights_of(uid_t uid, gid_t gid)
+{
+    has_callers_groups = false;
+    setgroups(0, NULL);
+    setfsgid(gid);
+    setfsuid(uid);
 }
 
 void wt_use_own_rights(void)

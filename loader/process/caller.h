@@ -13,6 +13,9 @@ bool wt_sudo_caller(uid_t *uid, gid_t *gid);
 void wt_use_callers_rights(void);
 void wt_use_own_rights(void);
 
+/* The same for any user, without further groups. */
+void wt_use_rights_of(uid_t uid, gid_t gid);
+
 /* For a forked child: takes on the caller's identity and the environment that sudo hid, display
  * included, and gives up any capabilities. -1 with errno. */
 int wt_become_caller(void);

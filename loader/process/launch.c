@@ -15,13 +15,18 @@
 #include <unistd.h>
 
 #include "loader/clock.h"
+#include "loader/message.h"
 #include "loader/process/caller.h"
 #include "loader/process/proc.h"
-#include "loader/say.h"
 #include "loader/signals.h"
 
 #define HOLD_FOR_NS (5 * WT_SECOND) /* stopping at each system call slows a program */
 #define MOMENT_NS (20 * WT_MS)
+
+struct tracee {
+    uint64_t hold_until_ns;
+    bool is_mapping_code;
+};
 
 /* The layer's manifest is in the share folder beside our own bin folder. */
 static void enable_vulkan_layer(char *own_path)
@@ -61,9 +66,9 @@ int wt_launch_start(struct wt_launch *launch, char **command, bool stdout_taken)
         run_command(command, stdout_taken, go[0], failure[1]);
     }
     /* Where ptrace is forbidden the command runs free, and we attach as soon as we can. */
-    launch->traced =
-        !ptrace(PTRACE_SEIZE, launch->pid, 0, PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD);
-    launch->hold_until_ns = wt_clock_ns(CLOCK_MONOTONIC) + HOLD_FOR_NS;
+    ptrace(PTRACE_SEIZE, launch->pid, 0,
+           PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACESYSGOOD);
+    launch->tracees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     launch->failure = failure[0];
     close(go[0]);
     close(go[1]);
@@ -71,36 +76,60 @@ int wt_launch_start(struct wt_launch *launch, char **command, bool stdout_taken)
     return 0;
 }
 
-/* Takes the next change of state, if there is one. */
-static bool poll_child(struct wt_launch *launch)
+static struct tracee *held_tracee(struct wt_launch *launch)
 {
-    if (launch->ended || waitpid(launch->pid, &launch->status, WNOHANG) != launch->pid)
-        return false;
-    launch->held = WIFSTOPPED(launch->status);
-    launch->ended = !launch->held;
-    return true;
+    struct tracee *tracee = g_hash_table_lookup(launch->tracees, GINT_TO_POINTER(launch->held));
+    if (!tracee) {
+        tracee = g_new0(struct tracee, 1);
+        tracee->hold_until_ns = wt_clock_ns(CLOCK_MONOTONIC) + HOLD_FOR_NS;
+        g_hash_table_insert(launch->tracees, GINT_TO_POINTER(launch->held), tracee);
+    }
+    return tracee;
 }
 
-static void resume(struct wt_launch *launch, bool detach)
+/* Takes the next change of state, if there is one. */
+static bool poll_children(struct wt_launch *launch)
 {
-    int event = launch->status >> 16, number = WSTOPSIG(launch->status);
+    int status;
+    pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
+    if (pid > 0 && WIFSTOPPED(status)) {
+        launch->held = pid;
+        launch->held_status = status;
+    } else if (pid == launch->pid) {
+        launch->ended = true;
+        launch->status = status;
+    }
+    if (pid > 0 && !WIFSTOPPED(status))
+        g_hash_table_remove(launch->tracees, GINT_TO_POINTER(pid));
+    return pid > 0;
+}
+
+static void resume(struct wt_launch *launch)
+{
+    if (!launch->held)
+        return;
+    int event = launch->held_status >> 16, number = WSTOPSIG(launch->held_status);
     long deliver = event || number == (SIGTRAP | 0x80) ? 0 : number;
-    detach |= event == PTRACE_EVENT_STOP; /* job control is not ours to manage */
-    ptrace(detach ? PTRACE_DETACH : PTRACE_SYSCALL, launch->pid, 0, deliver);
-    launch->held = false;
-    launch->traced = !detach;
+    bool is_job_control = event == PTRACE_EVENT_STOP && number != SIGTRAP; /* not ours to manage */
+    bool detach = is_job_control || launch->is_released ||
+                  wt_clock_ns(CLOCK_MONOTONIC) > held_tracee(launch)->hold_until_ns;
+    ptrace(detach ? PTRACE_DETACH : PTRACE_SYSCALL, launch->held, 0, deliver);
+    if (detach)
+        g_hash_table_remove(launch->tracees, GINT_TO_POINTER(launch->held));
+    launch->held = 0;
 }
 
 static bool has_mapped_code(struct wt_launch *launch)
 {
     struct __ptrace_syscall_info call;
-    if (launch->status >> 16 == PTRACE_EVENT_EXEC)
+    struct tracee *tracee = held_tracee(launch);
+    if (launch->held_status >> 16 == PTRACE_EVENT_EXEC)
         return true;
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, launch->pid, sizeof call, &call) <= 0)
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, launch->held, sizeof call, &call) <= 0)
         return false;
-    bool done = launch->mapping_code && call.op == PTRACE_SYSCALL_INFO_EXIT;
-    launch->mapping_code = call.op == PTRACE_SYSCALL_INFO_ENTRY && call.entry.nr == SYS_mmap &&
-                           call.entry.args[2] & PROT_EXEC;
+    bool done = tracee->is_mapping_code && call.op == PTRACE_SYSCALL_INFO_EXIT;
+    tracee->is_mapping_code = call.op == PTRACE_SYSCALL_INFO_ENTRY && call.entry.nr == SYS_mmap &&
+                              call.entry.args[2] & PROT_EXEC;
     return done;
 }
 
@@ -110,25 +139,26 @@ bool wt_launch_advance(struct wt_launch *launch)
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, &before);
+    bool has_mapped = false, had_ended = launch->ended;
     uint64_t now = wt_clock_ns(CLOCK_MONOTONIC), until = now + MOMENT_NS;
-    for (; !launch->ended && now < until; now = wt_clock_ns(CLOCK_MONOTONIC)) {
-        if (launch->held)
-            resume(launch, now > launch->hold_until_ns);
-        if (!poll_child(launch))
+    for (; !has_mapped && launch->ended == had_ended && now < until;
+         now = wt_clock_ns(CLOCK_MONOTONIC)) {
+        resume(launch);
+        if (!poll_children(launch))
             sigtimedwait(&child, NULL, &(struct timespec){0, (long)(until - now)});
-        else if (launch->held && has_mapped_code(launch))
-            break;
+        else
+            has_mapped = launch->held && has_mapped_code(launch);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return !launch->ended;
+    return has_mapped;
 }
 
 void wt_launch_release(struct wt_launch *launch)
 {
-    if (launch->traced && !launch->held)
-        poll_child(launch);
-    if (launch->held)
-        resume(launch, true);
+    launch->is_released = true;
+    do
+        resume(launch);
+    while (poll_children(launch));
 }
 
 static int judge(const struct wt_launch *launch, bool asked_to_end)
@@ -147,18 +177,18 @@ static int judge(const struct wt_launch *launch, bool asked_to_end)
 int wt_launch_finish(struct wt_launch *launch, bool terminate)
 {
     uint64_t give_up_ns = 0;
-    launch->hold_until_ns = 0;
-    for (poll_child(launch); !launch->ended; wt_launch_advance(launch)) {
+    for (wt_launch_release(launch); !launch->ended; wt_launch_advance(launch)) {
         uint64_t now = wt_clock_ns(CLOCK_MONOTONIC);
         if (!give_up_ns && (terminate || wt_stop_requested())) {
             kill(launch->pid, SIGTERM);
             give_up_ns = now + 5 * WT_SECOND;
         } else if (give_up_ns && now > give_up_ns) {
-            wt_say("%s (pid %d) did not end on SIGTERM, and runs on", launch->name, launch->pid);
+            wt_inform("%s (pid %d) did not end on SIGTERM, and runs on", launch->name, launch->pid);
             break;
         }
     }
     int result = judge(launch, give_up_ns || wt_stop_requested());
     close(launch->failure);
+    g_hash_table_unref(launch->tracees);
     return result;
 }

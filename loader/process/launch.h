@@ -1,8 +1,10 @@
-/* `-- COMMAND`: starts it, and holds it as each binary is mapped, so that the probes are live
- * before its first window or frame. It is held with ptrace, which lets go if the tracer dies. */
+/* `-- COMMAND`: starts it, and holds it and its children as each binary is mapped, so that the
+ * probes are live before its first window or frame. It is held with ptrace, which lets go if the
+ * tracer dies. */
 #ifndef WT_LOADER_LAUNCH_H
 #define WT_LOADER_LAUNCH_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -11,18 +13,20 @@ struct wt_launch {
     const char *name;
     pid_t pid;
     int failure; /* a pipe that brings errno if the command cannot be run */
-    bool traced, held, mapping_code, ended;
+    bool ended, is_released;
     int status;
-    uint64_t hold_until_ns;
+    GHashTable *tracees; /* by pid */
+    pid_t held;          /* one that is stopped, or 0 */
+    int held_status;
 };
 
 /* With `stdout_taken` the command's standard output goes to standard error. */
 int wt_launch_start(struct wt_launch *launch, char **command, bool stdout_taken);
 
-/* Lets it run until it has mapped more code, or for a moment. False once it has ended. */
+/* Lets them run until one has mapped more code, and returns true; or for a moment. */
 bool wt_launch_advance(struct wt_launch *launch);
 
-/* Lets it run free. If it is inside a system call, a later call finishes that. */
+/* Lets them run free. For one that is inside a system call, a later call finishes that. */
 void wt_launch_release(struct wt_launch *launch);
 
 /* Waits for its end, which `terminate` brings about. -1, and says so, if it failed by itself. */

@@ -52,10 +52,8 @@ int wt_each_mapping(pid_t thread, void (*visit)(const struct wt_mapping *mapping
     return 0;
 }
 
-/* Looks before it opens, since opening a device or a pipe has effects. `ino` 0 takes any. */
-static int open_regular(const char *path, uint64_t ino)
+int wt_reopen_regular(int handle, uint64_t ino)
 {
-    int handle = open(path, O_PATH | O_CLOEXEC);
     if (handle < 0)
         return -1;
     char again[64];
@@ -74,10 +72,10 @@ int wt_mapping_open(const struct wt_mapping *mapping)
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->thread,
              mapping->start, mapping->end);
-    int fd = open_regular(path, 0);
+    int fd = wt_reopen_regular(open(path, O_PATH | O_CLOEXEC), 0);
     if (fd >= 0 || (errno != EPERM && errno != EACCES))
         return fd;
     /* map_files needs a capability; `--list` shows a user their own programs without one. */
     snprintf(path, sizeof path, "/proc/%d/root%s", mapping->thread, mapping->path);
-    return open_regular(path, mapping->ino);
+    return wt_reopen_regular(open(path, O_PATH | O_CLOEXEC), mapping->ino);
 }

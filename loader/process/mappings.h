@@ -22,6 +22,10 @@ struct wt_mapping {
 int wt_each_mapping(pid_t thread, void (*visit)(const struct wt_mapping *mapping, void *context),
                     void *context);
 
+/* Opens for reading the regular file behind an O_PATH `handle`, which it closes. It looks before it
+ * opens, since opening a device or a pipe has effects. `ino` 0 takes any. -1 with errno. */
+int wt_reopen_regular(int handle, uint64_t ino);
+
 /* Opens the very file that is mapped, also if it was deleted or replaced, or belongs to another
  * mount namespace. -1 with errno; EINVAL for what is no regular file. */
 int wt_mapping_open(const struct wt_mapping *mapping);

@@ -69,3 +69,26 @@ pid_t wt_proc_find(const char *folder, bool (*visit)(pid_t id, void *context), v
     closedir(entries);
     return found;
 }
+
+struct child_visit {
+    bool (*visit)(pid_t id, void *context);
+    void *context;
+};
+
+static bool visit_children(pid_t thread, void *context)
+{
+    const struct child_visit *each = context;
+    char name[64], list[16384], *at = list;
+    snprintf(name, sizeof name, "task/%d/children", thread);
+    wt_proc_read(thread, name, list, sizeof list);
+    for (pid_t child; (child = (pid_t)strtol(at, &at, 10)) > 0;)
+        each->visit(child, each->context);
+    return false;
+}
+
+void wt_proc_each_child(pid_t pid, bool (*visit)(pid_t id, void *context), void *context)
+{
+    char threads[64];
+    snprintf(threads, sizeof threads, "/proc/%d/task", pid);
+    wt_proc_find(threads, visit_children, &(struct child_visit){visit, context});
+}

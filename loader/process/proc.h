@@ -20,4 +20,7 @@ void wt_proc_exe(pid_t pid, char *path, size_t size);
  * Returns that number, or 0. */
 pid_t wt_proc_find(const char *folder, bool (*visit)(pid_t id, void *context), void *context);
 
+/* Visits each child of any of its threads. */
+void wt_proc_each_child(pid_t pid, bool (*visit)(pid_t id, void *context), void *context);
+
 #endif

@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "format/window.h"
 #include "llama.skel.h"
+#include "loader/message.h"
 #include "loader/probes/source.h"
-#include "loader/say.h"
 
 /* Every function that fetches an output calls this one; llama_synchronize() is but one of them. */
 #define INNER_SYNCHRONIZE "_ZN13llama_context11synchronizeEv"
@@ -26,19 +27,21 @@ static const struct {
 };
 #define N_HOOKS (sizeof hooks / sizeof *hooks)
 
-static void examine(const struct wt_binary *binary, struct wt_offer *offer)
+static void examine(const struct wt_binary *binary, const struct wt_options *options,
+                    struct wt_probes *probes)
 {
+    (void)options;
     if (!wt_binary_has_function(binary, "llama_decode"))
         return;
     for (size_t i = 0; i < N_HOOKS; i++)
         if (!wt_binary_has_function(binary, hooks[i].function)) {
-            snprintf(offer->refusal, sizeof offer->refusal,
+            snprintf(probes->refusal, sizeof probes->refusal,
                      "is a llama.cpp without %s, whose batches we might misread; use a build from "
                      "July 2025 or later",
                      hooks[i].function);
             return;
         }
-    *offer = (struct wt_offer){
+    *probes = (struct wt_probes){
         .kinds = WT_KIND_BIT(WT_TRACE_WINDOWS),
         .name = "llama.cpp",
         .how = "llama.cpp's API",
@@ -47,40 +50,32 @@ static void examine(const struct wt_binary *binary, struct wt_offer *offer)
     };
 }
 
-static int load(struct wt_attachment *attachment)
+static int load(void **state, const struct wt_programs *programs)
 {
-    struct llama_bpf *bpf = attachment->state = llama_bpf__open();
-    if (!bpf)
-        return -errno;
-    bpf->rodata->origin = attachment->origin;
-    return wt_programs_load(attachment->programs, bpf->obj);
+    struct llama_bpf *bpf = *state = llama_bpf__open();
+    return bpf ? wt_programs_load(programs, bpf->obj) : -errno;
 }
 
-static int attach(struct wt_attachment *attachment)
+static int attach(void *state, const struct wt_attachment *attachment)
 {
-    const struct llama_bpf *bpf = attachment->state;
-    int error = 0, fd = open(attachment->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return -errno;
-    struct wt_binary binary = wt_binary_open(fd, attachment->path);
+    const struct llama_bpf *bpf = state;
+    int error = 0;
+    struct wt_binary binary = wt_binary_open(attachment->fd, attachment->path);
     for (size_t i = 0; i < N_HOOKS && !error; i++) {
         struct bpf_program *program = bpf_object__find_program_by_name(bpf->obj, hooks[i].program);
         bool inner = program == bpf->progs.on_synchronize &&
                      wt_binary_has_function(&binary, INNER_SYNCHRONIZE);
-        size_t site = wt_binary_entry_site(&binary, inner ? INNER_SYNCHRONIZE : hooks[i].function);
-        error = site ? wt_links_add(attachment->links,
-                                    bpf_program__attach_uprobe(program, false, attachment->thread,
-                                                               attachment->path, site))
-                     : -ENOEXEC;
+        error = wt_attach_uprobe(
+            attachment, program,
+            wt_binary_entry_site(&binary, inner ? INNER_SYNCHRONIZE : hooks[i].function));
     }
     wt_binary_close(&binary);
-    close(fd);
     return error;
 }
 
-static void tick(struct wt_attachment *attachment, bool ending)
+static void tick(void *state, bool ending)
 {
-    const struct llama_bpf *bpf = attachment->state;
+    const struct llama_bpf *bpf = state;
     for (uint64_t slot = 0; slot < bpf_map__max_entries(bpf->maps.llama_contexts); slot++) {
         uint64_t arguments[] = {slot, ending};
         LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof arguments);
@@ -90,17 +85,17 @@ static void tick(struct wt_attachment *attachment, bool ending)
     uint64_t unreadable = 0;
     bpf_map_lookup_elem(bpf_map__fd(bpf->maps.llama_unreadable), &zero, &unreadable);
     if (ending && unreadable)
-        wt_say("%llu batches were not laid out as llama.h says, and count as lost; this "
-               "llama.cpp may be newer than the tracer",
-               (unsigned long long)unreadable);
+        wt_inform("%llu batches were not laid out as llama.h says, and count as lost; this "
+                  "llama.cpp may be newer than the tracer",
+                  (unsigned long long)unreadable);
 }
 
-static void unload(struct wt_attachment *attachment)
+static void unload(void *state)
 {
-    llama_bpf__destroy(attachment->state);
+    llama_bpf__destroy(state);
 }
 
-static const struct wt_source llama = {.is_adapter = true,
+static const struct wt_source llama = {.rank = WT_RANK_ADAPTER,
                                        .examine = examine,
                                        .load = load,
                                        .attach = attach,

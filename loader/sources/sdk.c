@@ -9,7 +9,7 @@
 
 /* The probes that the tracer uses, in the order of attaching. `loop_state` is first because it
  * fires when one of the others turns tracing on. Each has a program of its name. */
-static const char *const probes[] = {"loop_state", "compile_end", "window_end", "frame_end"};
+static const char *const probe_names[] = {"loop_state", "compile_end", "window_end", "frame_end"};
 enum {
     LOOP_STATE,
     COMPILE_END,
@@ -20,69 +20,60 @@ enum {
 
 static void note_probe(const char *name, void *context)
 {
-    struct wt_offer *offer = context;
+    struct wt_probes *probes = context;
     for (unsigned i = 0; i < N_PROBES; i++)
-        offer->details |= (unsigned)!strcmp(name, probes[i]) << i;
+        probes->details |= (unsigned)!strcmp(name, probe_names[i]) << i;
     if (!strncmp(name, "abi_v", strlen("abi_v")) &&
-        (!offer->probe_abi || offer->probe_abi == WTRACE_ABI))
-        offer->probe_abi = (uint32_t)strtoul(name + strlen("abi_v"), NULL, 10);
+        (!probes->probe_abi || probes->probe_abi == WTRACE_ABI))
+        probes->probe_abi = (uint32_t)strtoul(name + strlen("abi_v"), NULL, 10);
 }
 
-static void examine(const struct wt_binary *binary, struct wt_offer *offer)
+static void examine(const struct wt_binary *binary, const struct wt_options *options,
+                    struct wt_probes *probes)
 {
-    if (!wt_binary_each_probe(binary, note_probe, offer)) {
-        snprintf(offer->refusal, sizeof offer->refusal,
+    (void)options;
+    if (!wt_binary_each_probe(binary, note_probe, probes)) {
+        snprintf(probes->refusal, sizeof probes->refusal,
                  "has more than the limit of %d MiB of ELF notes", WT_MAX_NOTE_BYTES >> 20);
         return;
     }
-    if (offer->probe_abi != WTRACE_ABI && (offer->probe_abi || offer->details)) {
-        snprintf(offer->refusal, sizeof offer->refusal,
-                 "has probe ABI %u, and this tracer knows %d; %s", offer->probe_abi, WTRACE_ABI,
-                 offer->probe_abi > WTRACE_ABI ? "upgrade wtrace" : "rebuild it with our SDK");
+    if (probes->probe_abi != WTRACE_ABI && (probes->probe_abi || probes->details)) {
+        snprintf(probes->refusal, sizeof probes->refusal,
+                 "has probe ABI %u, and this tracer knows %d; %s", probes->probe_abi, WTRACE_ABI,
+                 probes->probe_abi > WTRACE_ABI ? "upgrade wtrace" : "rebuild it with our SDK");
         return;
     }
-    bool windows = offer->details >> WINDOW_END & 1, frames = offer->details >> FRAME_END & 1;
-    offer->kinds =
+    bool windows = probes->details >> WINDOW_END & 1, frames = probes->details >> FRAME_END & 1;
+    probes->kinds =
         (windows ? WT_KIND_BIT(WT_TRACE_WINDOWS) : 0) | (frames ? WT_KIND_BIT(WT_TRACE_ROWS) : 0);
-    offer->passive = strstr(binary->path, "/libVkLayer_wtrace") != NULL;
-    offer->name = offer->passive ? "vulkan-layer" : "sdk";
-    offer->how = offer->passive ? "the Vulkan layer" : "wtrace probes";
+    probes->passive = strstr(binary->path, "/libVkLayer_wtrace") != NULL;
+    probes->name = probes->passive ? "vulkan-layer" : "sdk";
+    probes->how = probes->passive ? "the Vulkan layer" : "wtrace probes";
 }
 
-static struct bpf_program *program_of(const struct wt_attachment *attachment, unsigned probe)
+static int load(void **state, const struct wt_programs *programs)
 {
-    const struct sdk_bpf *bpf = attachment->state;
-    return bpf_object__find_program_by_name(bpf->obj, probes[probe]);
+    struct sdk_bpf *bpf = *state = sdk_bpf__open();
+    return bpf ? wt_programs_load(programs, bpf->obj) : -errno;
 }
 
-static int load(struct wt_attachment *attachment)
+static int attach(void *state, const struct wt_attachment *attachment)
 {
-    struct sdk_bpf *bpf = attachment->state = sdk_bpf__open();
-    if (!bpf)
-        return -errno;
-    for (unsigned i = 0; i < N_PROBES; i++)
-        bpf_program__set_autoload(program_of(attachment, i), attachment->offer.details >> i & 1);
-    return wt_programs_load(attachment->programs, bpf->obj);
-}
-
-static int attach(struct wt_attachment *attachment)
-{
-    LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = attachment->origin);
+    const struct sdk_bpf *bpf = state;
     int error = 0;
     for (unsigned i = 0; i < N_PROBES && !error; i++)
-        if (attachment->offer.details >> i & 1)
-            error = wt_links_add(attachment->links,
-                                 bpf_program__attach_usdt(program_of(attachment, i),
-                                                          attachment->thread, attachment->path,
-                                                          "wtrace", probes[i], &options));
+        if (attachment->probes->details >> i & 1)
+            error = wt_links_attach_usdt(
+                attachment->links, bpf_object__find_program_by_name(bpf->obj, probe_names[i]),
+                attachment->thread, attachment->path, probe_names[i], attachment->cookie);
     return error;
 }
 
-static void unload(struct wt_attachment *attachment)
+static void unload(void *state)
 {
-    sdk_bpf__destroy(attachment->state);
+    sdk_bpf__destroy(state);
 }
 
 static const struct wt_source sdk = {
-    .examine = examine, .load = load, .attach = attach, .unload = unload};
+    .rank = WT_RANK_SDK, .examine = examine, .load = load, .attach = attach, .unload = unload};
 WT_SOURCE(sdk);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "reader/frames/jobs.h"
+#include "analysis/frames/jobs.h"
 
 #define FRAME_COLUMNS "frame,frame_duration_us,frame_retained,frame_overwritten"
 #define EVENT_COLUMNS                                                                 \
@@ -26,7 +26,7 @@ static void write_event_cells(FILE *out, const struct wt_event *event)
             event->b, event->c, event->d);
     for (int i = 0; i < 4; i++)
         fprintf(out, ",%s", wt_argument_name(event->type, i));
-    fprintf(out, ",%" PRIu64, wt_interval_us(wt_event_interval(event)));
+    fprintf(out, ",%" PRIu64, wt_event_us(event));
     struct wt_ctx_compile job;
     if (wt_job_of_event(&job, event))
         fprintf(out, ",%" PRIu64 ",%" PRIu64, wt_elapsed_us(job.submitted_us, job.start_us),
@@ -47,15 +47,15 @@ uint64_t wt_write_events_csv(FILE *out, struct wt_trace *trace)
     uint64_t events = 0;
     fputs(FRAME_COLUMNS EVENT_COLUMNS "\n", out);
     for (const struct wt_frame *frame; !ferror(out) && (frame = wt_trace_frame(trace));) {
-        for (size_t i = 0; i < frame->events.count || !i; i++) {
+        for (size_t i = 0; i < wt_count(frame->events) || !i; i++) {
             write_frame_cells(out, &frame->row);
-            if (frame->events.count)
-                write_event_cells(out, &WT_AT(&frame->events, struct wt_event, i));
+            if (wt_count(frame->events))
+                write_event_cells(out, &WT_AT(frame->events, struct wt_event, i));
             else
                 write_no_event(out);
             fputc('\n', out);
         }
-        events += frame->events.count;
+        events += wt_count(frame->events);
     }
     return events;
 }

@@ -1,32 +1,29 @@
-/* What a trace's .ctx says of the whole capture. Spans, stretches and samples are too many to
- * keep: whoever needs them reads the file again, with wt_context_reread(). */
+/* The .ctx beside a trace. */
 #ifndef WT_READER_INPUT_CONTEXT_H
 #define WT_READER_INPUT_CONTEXT_H
 
-#include "reader/base/map.h"
+#include "analysis/run.h"
 #include "reader/input/cursor.h"
 
 /* What a .ctx must say of its trace. */
 struct wt_identity {
     enum wt_trace_kind kind;
-    int has_record;
+    bool has_record;
     uint64_t hash;
 };
 
 struct wt_context {
-    char *path;  /* where it is or would be; NULL for standard input */
-    int present; /* and it belongs to the trace; if not, the rest is zeros */
-    uint64_t records;
-    struct wt_ctx_capture capture;
-    struct wt_ctx_counts counts;
-    struct wt_vec frame_ms; /* double, for every frame */
-    struct wt_vec compiles; /* struct wt_ctx_compile */
+    char *path;     /* where it is or would be; NULL for standard input */
+    uint64_t bytes; /* of the records that were loaded */
 };
 
-/* A .ctx that is unreadable or of another capture is left out, with a note. */
-void wt_context_load(struct wt_context *context, const char *trace_path, struct wt_identity trace,
-                     struct wt_vec *notes);
-void wt_context_free(struct wt_context *context);
+/* Fills in the run's evidence from the records of `kinds`, and its stream. A .ctx that is
+ * unreadable or of another capture is left out, with a note. */
+void wt_context_load(struct wt_context *context, struct wt_run *run, const char *trace_path,
+                     struct wt_identity trace, uint32_t kinds, GPtrArray *notes);
+
+/* Sums the evidence again, over that range alone. */
+void wt_context_narrow(struct wt_run *run, struct wt_range range);
 
 /* Opens a cursor on the records that were loaded; without a .ctx it gives none. */
 void wt_context_reread(const struct wt_context *context, struct wt_cursor *cursor);

@@ -3,12 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "reader/base/vec.h"
-
-#define SIZE_(NAME, number, name) [number] = sizeof(struct wt_ctx_##name),
-
-static const size_t struct_sizes[] = {WT_CTX_KINDS(SIZE_)};
-
 const char *wt_cursor_open(struct wt_cursor *cursor, const char *path, uint64_t limit)
 {
     struct wt_ctx_header header;
@@ -21,7 +15,9 @@ const char *wt_cursor_open(struct wt_cursor *cursor, const char *path, uint64_t 
     cursor->source.at += sizeof header;
     if (memcmp(header.magic, WT_CTX_MAGIC, sizeof header.magic) != 0)
         return "wtrace-bpf did not write it";
-    return header.version == WT_CTX_VERSION ? NULL : "its version needs a newer wtrace";
+    return wt_ctx_decoder_init(&cursor->decoder, header.version)
+               ? NULL
+               : "its version needs a newer wtrace";
 }
 
 void wt_cursor_close(struct wt_cursor *cursor)
@@ -29,32 +25,19 @@ void wt_cursor_close(struct wt_cursor *cursor)
     wt_source_close(&cursor->source);
 }
 
-static void take(struct wt_cursor *cursor, struct wt_ctx_head head, const char *body)
-{
-    size_t whole = struct_sizes[head.kind], given = head.size < whole ? head.size : whole;
-    char *record = (char *)&cursor->capture;
-    memcpy(record, body, given);
-    memset(record + given, 0, whole - given);
-    cursor->kind = head.kind;
-    cursor->text = body + given;
-    cursor->text_size = head.size - given;
-}
-
-int wt_cursor_next(struct wt_cursor *cursor, unsigned kinds)
+bool wt_cursor_next(struct wt_cursor *cursor, uint32_t kinds)
 {
     struct wt_source *source = &cursor->source;
-    struct wt_ctx_head head;
-    while (cursor->read < cursor->limit && wt_source_has(source, sizeof head)) {
-        memcpy(&head, source->at, sizeof head);
-        if (!wt_source_has(source, sizeof head + head.size))
-            break;
-        const char *body = source->at + sizeof head;
-        source->at += sizeof head + head.size;
-        cursor->read++;
-        if (head.kind && head.kind < WT_COUNT_OF(struct_sizes) && kinds >> head.kind & 1) {
-            take(cursor, head, body);
-            return 1;
-        }
+    while (cursor->read < cursor->limit) {
+        if (!source->ended)
+            wt_source_has(source, WT_CTX_MAX_RECORD);
+        const uint8_t *start = (const uint8_t *)source->at, *at = start;
+        if (!wt_ctx_decode(&cursor->decoder, &at, wt_source_left(source), kinds, &cursor->record))
+            return false;
+        source->at += at - start;
+        cursor->read += (uint64_t)(at - start);
+        if (cursor->record.kind)
+            return true;
     }
-    return 0;
+    return false;
 }

@@ -2,15 +2,7 @@
 #ifndef WT_READER_INPUT_ROW_H
 #define WT_READER_INPUT_ROW_H
 
-#include <stdint.h>
-
-struct wt_event {
-    uint64_t type, frame, draw, time_us, route, pipeline_hash, shader_hash, ticket, a, b, c, d;
-};
-
-struct wt_frame_row {
-    uint64_t number, duration_us, retained, overwritten;
-};
+#include "analysis/frames/event.h"
 
 enum wt_row_kind {
     WT_ROW_NOTHING, /* blank, or a comment */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "format/rows.h"
-#include "reader/base/message.h"
+#include "reader/message.h"
 
 #define QUOTE_(number) #number
 #define QUOTE(number) QUOTE_(number)
@@ -69,9 +69,9 @@ static void read_events(struct wt_rows *rows, size_t most, const char *too_many)
 {
     struct wt_row row = {0};
     enum wt_row_kind kind;
-    rows->frame.events.count = 0;
+    wt_array_truncate(rows->frame.events, 0);
     while ((kind = read_row(rows, &row)) == WT_ROW_EVENT) {
-        if (rows->frame.events.count == most)
+        if (wt_count(rows->frame.events) == most)
             refuse(rows, too_many);
         else
             WT_ADD(&rows->frame.events, struct wt_event) = row.event;
@@ -98,7 +98,7 @@ static int find_header(struct wt_rows *rows)
     return 0;
 }
 
-int wt_rows_open(struct wt_rows *rows, struct wt_source *source, struct wt_vec *notes)
+int wt_rows_open(struct wt_rows *rows, struct wt_source *source, GPtrArray *notes)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     *rows = (struct wt_rows){.source = source, .notes = notes};
@@ -112,7 +112,7 @@ int wt_rows_open(struct wt_rows *rows, struct wt_source *source, struct wt_vec *
 
 void wt_rows_close(struct wt_rows *rows)
 {
-    wt_vec_free(&rows->frame.events);
+    wt_array_free(&rows->frame.events);
 }
 
 const struct wt_frame *wt_rows_read(struct wt_rows *rows)
@@ -125,7 +125,7 @@ const struct wt_frame *wt_rows_read(struct wt_rows *rows)
                 "the frame is over the limit of " QUOTE(WT_MAX_FRAME_EVENTS) " events");
     if (rows->source->failed)
         return NULL;
-    if (rows->frame.events.count != rows->frame.row.retained && !rows->uneven++)
+    if (wt_count(rows->frame.events) != rows->frame.row.retained && !rows->uneven++)
         rows->first_uneven_line = line;
     if (!rows->has_next && rows->uneven)
         wt_note(rows->notes,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "reader/base/message.h"
+#include "reader/message.h"
 
 int wt_source_open(struct wt_source *source, const char *path)
 {
@@ -14,7 +14,7 @@ int wt_source_open(struct wt_source *source, const char *path)
     source->file = is_stdin ? gzdopen(STDIN_FILENO, "rb") : gzopen(path, "rbe");
     if (!source->file)
         return -1;
-    source->at = source->end = source->buffer = wt_must(calloc(WT_SOURCE_BUFFER + 1, 1));
+    source->at = source->end = source->buffer = g_malloc0(WT_SOURCE_BUFFER + 1);
     return 0;
 }
 
@@ -22,7 +22,7 @@ void wt_source_close(struct wt_source *source)
 {
     if (source->file)
         gzclose(source->file);
-    free(source->buffer);
+    g_free(source->buffer);
     *source = (struct wt_source){0};
 }
 

@@ -7,7 +7,7 @@
 #include <xxhash.h>
 
 #include "format/rows.h"
-#include "reader/base/message.h"
+#include "reader/message.h"
 
 static int open_windows(struct wt_trace *trace, struct wt_identity *identity)
 {
@@ -32,7 +32,7 @@ static int open_windows(struct wt_trace *trace, struct wt_identity *identity)
 
 static int open_rows(struct wt_trace *trace, struct wt_identity *identity)
 {
-    int found = wt_rows_open(&trace->rows, &trace->source, &trace->notes);
+    int found = wt_rows_open(&trace->rows, &trace->source, trace->notes);
     if (!found)
         return wt_fail("%s is not a trace: it begins with neither STRATA_WT1 nor \"%s\"",
                        trace->source.name, WT_ROWS_MAGIC);
@@ -59,15 +59,15 @@ static int refuse_near_miss(struct wt_source *source)
     };
     if (!wt_source_has(source, 1))
         return source->failed ? -1 : wt_fail("%s is empty", source->name);
-    for (size_t i = 0; i < WT_COUNT_OF(near_misses); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(near_misses); i++)
         if (wt_source_begins(source, near_misses[i].prefix))
             return wt_fail("%s %s", source->name, near_misses[i].what);
     return 0;
 }
 
-int wt_trace_open(struct wt_trace *trace, const char *path)
+int wt_trace_open(struct wt_trace *trace, const char *path, bool in_detail)
 {
-    *trace = (struct wt_trace){.path = path};
+    *trace = (struct wt_trace){.path = path, .notes = g_ptr_array_new_with_free_func(g_free)};
     if (wt_source_open(&trace->source, path))
         return wt_fail("cannot open %s: %s", path, strerror(errno));
     if (refuse_near_miss(&trace->source))
@@ -76,8 +76,11 @@ int wt_trace_open(struct wt_trace *trace, const char *path)
     if (wt_source_begins(&trace->source, "STRATA_WT") ? open_windows(trace, &identity)
                                                       : open_rows(trace, &identity))
         return -1;
-    trace->kind = identity.kind;
-    wt_context_load(&trace->context, path, identity, &trace->notes);
+    trace->run.kind = identity.kind;
+    trace->run.windows.in_detail = trace->run.frames.in_detail = in_detail;
+    uint32_t kinds = identity.kind == WT_TRACE_ROWS ? WT_CTX_BIT(SPAN) | WT_CTX_BIT(COMPILE) : 0;
+    wt_context_load(&trace->context, &trace->run, path, identity,
+                    in_detail ? ~(WT_CTX_BIT(OFF_CPU) | WT_CTX_BIT(SAMPLE)) : kinds, trace->notes);
     return 0;
 }
 
@@ -85,8 +88,9 @@ void wt_trace_close(struct wt_trace *trace)
 {
     wt_source_close(&trace->source);
     wt_rows_close(&trace->rows);
-    wt_context_free(&trace->context);
-    wt_strings_free(&trace->notes);
+    wt_run_free(&trace->run);
+    g_free(trace->context.path);
+    g_clear_pointer(&trace->notes, g_ptr_array_unref);
 }
 
 const union wt_record *wt_trace_any_record(struct wt_trace *trace)
@@ -113,13 +117,14 @@ const union wt_record *wt_trace_sound_record(struct wt_trace *trace)
     return record;
 }
 
-const union wt_record *wt_trace_run(struct wt_trace *trace, size_t most, size_t *count)
+/* Sound records that follow each other, of one request and all prompts or none. */
+static const union wt_record *next_run(struct wt_trace *trace, size_t *count)
 {
     const union wt_record *first = wt_trace_sound_record(trace);
     if (!first)
         return NULL;
     size_t buffered = 1 + wt_source_left(&trace->source) / sizeof *first, n = 1;
-    while (n < most && n < buffered && first[n].is.req == first->is.req &&
+    while (n < WT_LONGEST_RUN && n < buffered && first[n].is.req == first->is.req &&
            wt_record_is_prompt(&first[n]) == wt_record_is_prompt(first) &&
            wt_record_is_plainly_sound(&first[n]))
         n++;
@@ -140,14 +145,53 @@ int wt_trace_finish(struct wt_trace *trace)
     if (source->failed)
         return -1;
     if (source->cut_short)
-        wt_note(&trace->notes, "%s: the gzip stream is cut short", source->name);
+        wt_note(trace->notes, "%s: the gzip stream is cut short", source->name);
     if (wt_source_left(source))
-        wt_note(&trace->notes, "%s: a partial last record of %zu bytes is left out", source->name,
+        wt_note(trace->notes, "%s: a partial last record of %zu bytes is left out", source->name,
                 wt_source_left(source));
     if (trace->flawed)
-        wt_note(&trace->notes,
+        wt_note(trace->notes,
                 "%s: records left out for a NaN, negative or absurd value: %" PRIu64
                 "; the first is record %" PRIu64 ", in `%s`",
                 source->name, trace->flawed, trace->first_flawed, trace->first_flaw);
     return 0;
+}
+
+static void read_windows(struct wt_trace *trace)
+{
+    const struct wt_evidence *evidence = &trace->run.evidence;
+    struct wt_window_stats *stats = &trace->run.windows;
+    bool is_whole = wt_range_is_all(evidence->range);
+    stats->unknown_fields = evidence->capture.unknown_fields;
+    stats->list_from = is_whole ? 0 : evidence->first_window;
+    stats->list_until = is_whole ? UINT64_MAX : evidence->past_windows;
+    size_t count;
+    for (const union wt_record *run; (run = next_run(trace, &count));)
+        wt_window_stats_add(stats, run, count, trace->records - count);
+    wt_window_stats_finish(stats);
+    if (stats->overfull)
+        wt_note(trace->notes, "%s: records whose phases add up to more than their total: %" PRIu64,
+                trace->source.name, stats->overfull);
+}
+
+static void read_frames(struct wt_trace *trace)
+{
+    struct wt_frame_stats *stats = &trace->run.frames;
+    for (const struct wt_frame *frame; (frame = wt_trace_frame(trace));)
+        wt_frame_stats_add(stats, frame);
+    wt_frame_stats_finish(stats, trace->run.evidence.compiles, trace->run.evidence.frame_ms);
+    if (stats->absurd_frames)
+        wt_note(trace->notes, "%s: frames left out for an absurd duration: %" PRIu64,
+                trace->source.name, stats->absurd_frames);
+    if (stats->bad_times)
+        wt_note(trace->notes,
+                "%s: events with a time that counts as 0, since its stamps are missing, out of "
+                "order or absurd: %" PRIu64,
+                trace->source.name, stats->bad_times);
+}
+
+int wt_trace_read(struct wt_trace *trace)
+{
+    (wt_run_is_frames(&trace->run) ? read_frames : read_windows)(trace);
+    return wt_trace_finish(trace);
 }

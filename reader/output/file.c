@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "reader/base/message.h"
+#include "reader/message.h"
 
 static int is_file(const char *path, const struct stat *file)
 {
@@ -36,13 +36,13 @@ static FILE *open_partial(struct wt_file *file, const struct stat *earlier)
     if (!file->target)
         return NULL;
     size_t size = strlen(file->target) + sizeof ".XXXXXX";
-    file->partial = wt_must(malloc(size));
+    file->partial = g_malloc(size);
     snprintf(file->partial, size, "%s.XXXXXX", file->target);
     int fd = mkstemp(file->partial);
     if (fd < 0)
         return NULL;
     fchmod(fd, earlier ? earlier->st_mode & 0777 : new_file_mode());
-    return wt_must(fdopen(fd, "w"));
+    return fdopen(fd, "w");
 }
 
 static int release(struct wt_file *file, int status)

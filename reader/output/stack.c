@@ -1,30 +1,43 @@
 #include "reader/output/stack.h"
 
-#include <string.h>
+#define SHOWN_FRAMES 6
 
-#define MAX_FRAMES 32
-#define MAX_FRAME_TEXT 256
-
-static int says_little(const char *frame)
+const char *wt_format_location(char out[static WT_LOCATION_MAX], const struct wt_location *at,
+                               bool by_line)
 {
-    static const char *const runtimes[] = {"libc.so", "libc-2", "libpthread", "libstdc++",
-                                           "libgomp", "libomp", "ld-linux",   "[vdso]"};
-    for (size_t i = 0; i < WT_COUNT_OF(runtimes); i++)
-        if (strstr(frame, runtimes[i]))
-            return 1;
-    return frame[0] == '?' || !strncmp(frame, "0x", 2);
+    if (!at)
+        return NULL;
+    if (by_line && *at->file)
+        snprintf(out, WT_LOCATION_MAX, "%.700s (%.280s:%u)", at->function, at->file, at->line);
+    else
+        snprintf(out, WT_LOCATION_MAX, *at->module ? "%.700s (%.280s)" : "%.700s", at->function,
+                 at->module);
+    return out;
 }
 
-void wt_put_stack(json_object *object, const char *text)
+void wt_put_stack(json_object *object, struct wt_stack stack)
 {
-    json_object *frames = wt_put(object, "stack", wt_array()), *where = NULL;
-    while (*text && wt_length(frames) < MAX_FRAMES) {
-        size_t length = strcspn(text, "\n");
-        json_object *frame = wt_text(text, length < MAX_FRAME_TEXT ? length : MAX_FRAME_TEXT);
-        wt_append(frames, frame);
-        if (!where && !says_little(json_object_get_string(frame)))
-            where = frame;
-        text += length + (text[length] == '\n');
+    json_object *frames = wt_put_array(object, "stack"), *sources = wt_put_array(object, "sources");
+    for (uint32_t i = 0; i < stack.depth; i++) {
+        const struct wt_location *at = stack.frames[i];
+        char *source = *at->file ? g_strdup_printf("%s:%u", at->file, at->line) : NULL;
+        json_object_array_add(frames, wt_text(WT_IN_MODULE(at)));
+        json_object_array_add(sources, wt_text(source));
+        g_free(source);
     }
-    wt_put(object, "where", json_object_get(where ? where : wt_get(frames, "0")));
+    wt_put_text(object, "where", WT_IN_MODULE(wt_stack_place(stack)));
+}
+
+/* Bare addresses after the first would crowd out the functions that have a name. */
+void wt_print_stack(FILE *out, struct wt_stack stack)
+{
+    bool has_names = stack.depth && wt_stack_place(stack)->is_named;
+    for (uint32_t i = 0, shown = 0; i < stack.depth && shown < SHOWN_FRAMES; i++) {
+        const struct wt_location *at = stack.frames[i];
+        if (i && has_names && !at->is_named)
+            continue;
+        fprintf(out, "      %s", WT_IN_MODULE(at));
+        fprintf(out, *at->file ? " at %s:%u\n" : "\n", at->file, at->line);
+        shown += !at->is_runtime || !i;
+    }
 }

@@ -1,11 +1,25 @@
-/* A stack of .ctx in a JSON tree. */
+/* Stacks as text and as JSON. */
 #ifndef WT_READER_OUTPUT_STACK_H
 #define WT_READER_OUTPUT_STACK_H
 
+#include "analysis/definitions.h"
 #include "reader/output/json.h"
 
-/* Puts `stack`, its lines from the innermost, and `where`: the first of them that has a name and
- * is not in the C or C++ runtime, or null for an empty stack. */
-void wt_put_stack(json_object *object, const char *text);
+#define WT_LOCATION_MAX 1024
+
+/* "function (module)"; or with `by_line`, "function (file:line)" where that is known. NULL for a
+ * NULL location. */
+const char *wt_format_location(char out[static WT_LOCATION_MAX], const struct wt_location *at,
+                               bool by_line);
+
+#define WT_IN_MODULE(at) wt_format_location((char[WT_LOCATION_MAX]){0}, at, false)
+#define WT_AT_LINE(at) wt_format_location((char[WT_LOCATION_MAX]){0}, at, true)
+
+/* Puts `stack`, from the innermost frame; `sources`, the "file:line" or null of each; and `where`.
+ */
+void wt_put_stack(json_object *object, struct wt_stack stack);
+
+/* Its first few frames, indented. */
+void wt_print_stack(FILE *out, struct wt_stack stack);
 
 #endif

@@ -1,11 +1,13 @@
-/* `wtrace report`: one self-contained HTML page. Its script draws it from the JSON inside it. */
+/* `wtrace report`: one self-contained page, with its data as JSON inside it. */
 #ifndef WT_READER_REPORT_REPORT_H
 #define WT_READER_REPORT_REPORT_H
 
-#include "reader/why/division.h"
+#include "analysis/diff/diff.h"
+#include "analysis/why/findings.h"
+#include "reader/input/trace.h"
 
-/* Of one run, or with `count` 2 of both and their comparison. */
-void wt_write_report(FILE *out, struct wt_study *const *studies,
-                     const struct wt_division *divisions, int count);
+/* Of one run; or with a `diff`, of two. */
+void wt_write_report(FILE *out, const struct wt_trace *traces, const struct wt_findings *findings,
+                     const struct wt_diff *diff);
 
 #endif

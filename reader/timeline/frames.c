@@ -1,8 +1,7 @@
 /* Frames, their events and the workers' jobs on the timeline. */
 #include <math.h>
 
-#include "reader/base/quantile.h"
-#include "reader/frames/jobs.h"
+#include "analysis/why/norm.h"
 #include "reader/timeline/timeline.h"
 
 #define HANDOVER_US 1 /* a flow needs a slice at each end */
@@ -28,20 +27,19 @@ static void write_frame_slice(struct wt_writer *writer, double start_us, double 
 
 static void write_spans(struct walk *walk)
 {
-    struct wt_context *context = &walk->writer->trace->context;
-    double typical_ms = wt_median(&context->frame_ms);
+    double pace_ms = wt_find_norm(&walk->writer->trace->run).pace_ms;
     struct wt_cursor at;
-    wt_context_reread(context, &at);
+    wt_context_reread(&walk->writer->trace->context, &at);
     while (wt_cursor_next(&at, WT_CTX_BIT(SPAN))) {
-        if (at.span.kind != WT_SPAN_FRAME)
+        if (at.record.span.kind != WT_SPAN_FRAME)
             continue;
-        json_object *args = wt_object();
-        wt_put_count(args, "frame", at.span.number);
-        wt_put_span_causes(args, &at.span, typical_ms);
-        write_frame_slice(walk->writer, (double)at.span.start_ns / 1e3, wt_span_ms(&at.span) * 1e3,
-                          args);
-        if (at.span.flags & WT_SPAN_IN_TRACE)
-            *WT_GET(&walk->spanned, char, at.span.number) = 1;
+        if (at.record.span.flags & WT_SPAN_IN_TRACE)
+            *WT_GET(&walk->spanned, char, at.record.span.number) = 1;
+        json_object *args = json_object_new_object();
+        wt_put_count(args, "frame", at.record.span.number);
+        wt_put_span_causes(args, &at.record.span, pace_ms);
+        write_frame_slice(walk->writer, (double)at.record.span.start_ns / 1e3,
+                          wt_to_ms(wt_span_ns(&at.record.span)) * 1e3, args);
     }
     wt_cursor_close(&at);
 }
@@ -62,7 +60,7 @@ static void write_job(struct wt_writer *writer, const struct wt_ctx_compile *job
         return;
     if (job->submitted_us && job->submitted_us <= job->start_us)
         flow[count++] = write_handover(writer, "submit", job->submitted_us);
-    json_object *args = wt_object();
+    json_object *args = json_object_new_object();
     wt_put_hash(args, "hash", job->hash);
     wt_put_count(args, "ticket", job->ticket);
     wt_put_count(args, "queue_wait_us", wt_elapsed_us(job->submitted_us, job->start_us));
@@ -77,7 +75,7 @@ static void write_job(struct wt_writer *writer, const struct wt_ctx_compile *job
 static json_object *arguments_of(const struct wt_event *event)
 {
     const uint64_t values[] = {event->a, event->b, event->c, event->d};
-    json_object *args = wt_object();
+    json_object *args = json_object_new_object();
     wt_put_count(args, "type", event->type);
     wt_put_count(args, "draw", event->draw);
     if (wt_event_detail(event))
@@ -108,7 +106,7 @@ static void write_event(struct walk *walk, const struct wt_event *event)
     struct wt_ctx_compile job;
     if (!wt_job_of_event(&job, event))
         return;
-    struct known_job *known = WT_FIND(&walk->jobs, struct known_job, wt_job_key(&job));
+    struct known_job *known = wt_map_find(&walk->jobs, wt_job_key(&job));
     if (known)
         known->adopted_us = event->time_us;
     else
@@ -119,14 +117,14 @@ static void write_event(struct walk *walk, const struct wt_event *event)
 static void write_frame(struct walk *walk, const struct wt_frame *frame)
 {
     double us = (double)wt_sane_us(frame->row.duration_us), last_us = 0;
-    WT_EACH (const struct wt_event, event, &frame->events) {
+    WT_EACH (const struct wt_event, event, frame->events) {
         write_event(walk, event);
         last_us = fmax(last_us, (double)event->time_us);
     }
-    if (WT_FIND(&walk->spanned, char, frame->row.number))
+    if (wt_map_find(&walk->spanned, frame->row.number))
         return;
     double start_us = fmax(last_us - us, walk->end_us);
-    json_object *args = wt_object();
+    json_object *args = json_object_new_object();
     wt_put_count(args, "frame", frame->row.number);
     wt_put_count(args, "overwritten", frame->row.overwritten);
     write_frame_slice(walk->writer, start_us, us, args);
@@ -136,7 +134,7 @@ static void write_frame(struct walk *walk, const struct wt_frame *frame)
 void wt_write_frames(struct wt_writer *writer)
 {
     struct walk walk = {.writer = writer};
-    const struct wt_vec *compiles = &writer->trace->context.compiles;
+    const GArray *compiles = writer->trace->run.evidence.compiles;
     WT_EACH (const struct wt_ctx_compile, job, compiles)
         WT_GET(&walk.jobs, struct known_job, wt_job_key(job))->adopted_us = 0;
     write_spans(&walk);

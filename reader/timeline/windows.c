@@ -15,19 +15,19 @@ struct walk {
 
 static void write_prompt(struct wt_writer *writer, const struct wt_ctx_span *span)
 {
-    json_object *args = wt_object();
+    json_object *args = json_object_new_object();
     wt_put_count(args, "req", span->number);
     wt_put_span_causes(args, span, 0);
-    wt_write_slice(
-        writer,
-        wt_place(writer, WT_TRACK_MAIN, 0, (double)span->start_ns / 1e3, wt_span_ms(span) * 1e3),
-        "prompt", args);
+    wt_write_slice(writer,
+                   wt_place(writer, WT_TRACK_MAIN, 0, (double)span->start_ns / 1e3,
+                            wt_to_ms(wt_span_ns(span)) * 1e3),
+                   "prompt", args);
 }
 
 /* The span of record `index`, or NULL. Writes the prompts on the way. */
 static const struct wt_ctx_span *find_span(struct walk *walk, uint64_t index)
 {
-    const struct wt_ctx_span *span = &walk->spans.span;
+    const struct wt_ctx_span *span = &walk->spans.record.span;
     while (!walk->has_span || span->number < index) {
         walk->has_span = 0;
         if (!wt_cursor_next(&walk->spans, WT_CTX_BIT(SPAN)))
@@ -86,7 +86,7 @@ static void write_window(struct walk *walk, const union wt_record *record, uint6
     const struct wt_ctx_span *span = find_span(walk, index);
     struct wt_slice slice = wt_place(walk->writer, WT_TRACK_MAIN, 0, start_of(walk, window, span),
                                      round(window->total * 1e6) / 1e3);
-    json_object *args = wt_object();
+    json_object *args = json_object_new_object();
     wt_put_number(args, "req", window->req);
     wt_put_number(args, "win", window->win);
     wt_put_number(args, "T", window->T);

@@ -3,9 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "reader/account.h"
+#include "analysis/account.h"
 #include "reader/output/number.h"
-#include "reader/output/say.h"
 
 #define KIND_(NAME, process, label) {process, label},
 
@@ -23,17 +22,18 @@ static void begin_event(struct wt_writer *writer, char phase, const char *name, 
 static void end_event(struct wt_writer *writer, json_object *args)
 {
     if (args)
-        fprintf(writer->out, ",\"args\":%s", wt_json_text(args, JSON_C_TO_STRING_PLAIN));
+        fprintf(writer->out, ",\"args\":%s", wt_json_text(args));
     fputc('}', writer->out);
     json_object_put(args);
 }
 
-static void name_process(struct wt_writer *writer, int process, const char *template)
+/* Without a name it is the program's. */
+static void name_process(struct wt_writer *writer, int process, const char *name)
 {
-    const struct wt_ctx_capture *capture = &writer->trace->context.capture;
-    json_object *args = wt_object();
-    wt_put(args, "program", capture->comm[0] ? wt_text(capture->comm, WT_COMM) : NULL);
-    wt_put(args, "name", wt_sentence(args, template));
+    const char *program = writer->trace->run.evidence.capture.comm;
+    json_object *args = json_object_new_object();
+    wt_put_text(args, "program", *program ? program : NULL);
+    wt_put_text(args, "name", name ? name : *program ? program : "trace");
     begin_event(writer, 'M', "process_name", process);
     end_event(writer, args);
 }
@@ -41,9 +41,8 @@ static void name_process(struct wt_writer *writer, int process, const char *temp
 void wt_writer_begin(struct wt_writer *writer, FILE *out, struct wt_trace *trace)
 {
     *writer = (struct wt_writer){.out = out, .trace = trace};
-    wt_scene_load(&writer->scene, &trace->context);
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
-    name_process(writer, kinds[WT_TRACK_MAIN].process, "{program?trace}");
+    name_process(writer, kinds[WT_TRACK_MAIN].process, NULL);
     name_process(writer, kinds[WT_TRACK_WORKER].process, "workers");
     name_process(writer, kinds[WT_TRACK_OFF_CPU].process, "off the CPU");
 }
@@ -51,7 +50,6 @@ void wt_writer_begin(struct wt_writer *writer, FILE *out, struct wt_trace *trace
 void wt_writer_end(struct wt_writer *writer)
 {
     fputs("\n]}\n", writer->out);
-    wt_scene_free(&writer->scene);
     wt_map_free(&writer->tracks);
     wt_map_free(&writer->lanes);
 }
@@ -63,12 +61,12 @@ static uint64_t key_of(struct wt_track track)
 
 static void name_track(struct wt_writer *writer, struct wt_track track, size_t number)
 {
-    const char *comm = wt_scene_thread_name(&writer->scene, track.tid);
-    json_object *args = wt_object();
-    wt_put(args, "label",
-           comm[0] ? wt_text(comm, WT_COMM) : wt_text(kinds[track.kind].label, SIZE_MAX));
+    const char *comm = wt_thread_name(&writer->trace->run.evidence, track.tid);
+    const char *label = *comm ? comm : kinds[track.kind].label;
+    json_object *args = json_object_new_object();
+    wt_put_text(args, "label", label);
     wt_put_count(args, "thread", track.tid);
-    wt_put(args, "name", wt_sentence(args, track.tid ? "{label} ({thread})" : "{label}"));
+    wt_put_format(args, "name", track.tid ? "%s (%u)" : "%s", label, track.tid);
     begin_event(writer, 'M', "thread_name", kinds[track.kind].process);
     fprintf(writer->out, ",\"tid\":%zu", number);
     end_event(writer, args);
@@ -80,7 +78,7 @@ static void begin_on_track(struct wt_writer *writer, char phase, const char *nam
 {
     size_t *number = WT_GET(&writer->tracks, size_t, key_of(track));
     if (!*number)
-        name_track(writer, track, *number = WT_N_TRACK_KINDS + writer->tracks.items.count);
+        name_track(writer, track, *number = WT_N_TRACK_KINDS + wt_map_count(&writer->tracks));
     begin_event(writer, phase, name, kinds[track.kind].process);
     fprintf(writer->out, ",\"tid\":%zu,\"ts\":%.3f", *number, time_us);
 }
@@ -96,9 +94,21 @@ struct wt_slice wt_place(struct wt_writer *writer, enum wt_track_kind kind, uint
     return (struct wt_slice){track, start_us, us};
 }
 
+static bool is_wanted(const struct wt_writer *writer, double start_us, double us, json_object *args)
+{
+    struct wt_range range = writer->trace->run.evidence.range;
+    if (wt_range_is_all(range) ||
+        (start_us + us >= (double)range.from_ns / 1e3 && start_us <= (double)range.to_ns / 1e3))
+        return true;
+    json_object_put(args);
+    return false;
+}
+
 void wt_write_slice(struct wt_writer *writer, struct wt_slice slice, const char *name,
                     json_object *args)
 {
+    if (!is_wanted(writer, slice.start_us, slice.us, args))
+        return;
     begin_on_track(writer, 'X', name, slice.track, slice.start_us);
     fprintf(writer->out, ",\"dur\":%.3f", slice.us);
     end_event(writer, args);
@@ -106,6 +116,8 @@ void wt_write_slice(struct wt_writer *writer, struct wt_slice slice, const char 
 
 void wt_write_mark(struct wt_writer *writer, double time_us, const char *name, json_object *args)
 {
+    if (!is_wanted(writer, time_us, 0, args))
+        return;
     begin_on_track(writer, 'i', name, (struct wt_track){WT_TRACK_MARKS, 0, 0}, time_us);
     fputs(",\"s\":\"t\"", writer->out);
     end_event(writer, args);
@@ -113,12 +125,17 @@ void wt_write_mark(struct wt_writer *writer, double time_us, const char *name, j
 
 void wt_write_counter(struct wt_writer *writer, double time_us, const char *name, double value)
 {
+    if (!is_wanted(writer, time_us, 0, NULL))
+        return;
     begin_event(writer, 'C', name, kinds[WT_TRACK_MAIN].process);
     fprintf(writer->out, ",\"ts\":%.3f,\"args\":{\"value\":%s}}", time_us, WT_EXACT(value));
 }
 
 void wt_write_flow(struct wt_writer *writer, const struct wt_slice *slices, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        if (!is_wanted(writer, slices[i].start_us, slices[i].us, NULL))
+            return;
     writer->flows++;
     for (size_t i = 0; count > 1 && i < count; i++) {
         const char *phase = !i ? "s" : i + 1 < count ? "t" : "f";
@@ -127,13 +144,13 @@ void wt_write_flow(struct wt_writer *writer, const struct wt_slice *slices, size
     }
 }
 
-void wt_put_span_causes(json_object *args, const struct wt_ctx_span *span, double typical_ms)
+void wt_put_span_causes(json_object *args, const struct wt_ctx_span *span, double pace_ms)
 {
     if (!(span->flags & WT_SPAN_HAS_USAGE))
         return;
-    struct wt_account account = wt_account_span(span, typical_ms);
-    json_object *causes = wt_put(args, "causes_ms", wt_object());
-    for (enum wt_cause cause = 0; cause < WT_N_CAUSES; cause++)
+    struct wt_account account = wt_account_span(span, pace_ms);
+    json_object *causes = wt_put_object(args, "causes_ms");
+    for (uint32_t cause = 0; cause < WT_MAX_CAUSES; cause++)
         if (account.ms[cause] >= 5e-4)
-            wt_put_number(causes, wt_cause_name(cause), round(account.ms[cause] * 1e3) / 1e3);
+            wt_put_number(causes, wt_cause(cause)->name, round(account.ms[cause] * 1e3) / 1e3);
 }

@@ -2,7 +2,6 @@
 #ifndef WT_READER_TIMELINE_WRITER_H
 #define WT_READER_TIMELINE_WRITER_H
 
-#include "reader/input/scene.h"
 #include "reader/input/trace.h"
 #include "reader/output/json.h"
 
@@ -37,7 +36,6 @@ struct wt_slice {
 struct wt_writer {
     FILE *out;
     struct wt_trace *trace;
-    struct wt_scene scene;
     struct wt_map tracks; /* their numbers */
     struct wt_map lanes;  /* when each lane of a track is free again */
     uint64_t events, flows;
@@ -50,7 +48,8 @@ void wt_writer_end(struct wt_writer *writer);
 struct wt_slice wt_place(struct wt_writer *writer, enum wt_track_kind kind, uint32_t tid,
                          double start_us, double us);
 
-/* These free `args`, which may be NULL. A name is ours, and needs no escaping. */
+/* These leave out what is outside the time that was asked for. They free `args`, which may be NULL.
+ * A name is ours, and needs no escaping. */
 void wt_write_slice(struct wt_writer *writer, struct wt_slice slice, const char *name,
                     json_object *args);
 void wt_write_mark(struct wt_writer *writer, double time_us, const char *name, json_object *args);
@@ -60,6 +59,6 @@ void wt_write_counter(struct wt_writer *writer, double time_us, const char *name
 void wt_write_flow(struct wt_writer *writer, const struct wt_slice *slices, size_t count);
 
 /* Puts a span's causes into the arguments of its slice, if the kernel was watched. */
-void wt_put_span_causes(json_object *args, const struct wt_ctx_span *span, double typical_ms);
+void wt_put_span_causes(json_object *args, const struct wt_ctx_span *span, double pace_ms);
 
 #endif

@@ -1,136 +1,127 @@
-#include "reader/why/slow.h"
-
+/* One slow window or frame, as JSON. */
 #include <math.h>
 
-#include "reader/output/say.h"
-#include "reader/why/stacks.h"
+#include "reader/frames/items.h"
+#include "reader/output/stack.h"
+#include "reader/why/grounds.h"
+#include "reader/why/why.h"
 #include "reader/windows/fields.h"
 
-/* The phase that grew most beyond its mean. */
-static void put_phase(json_object *item, const struct wt_study *study,
-                      const union wt_record *record)
+#define LISTED_CULPRITS 3
+
+static json_object *append_place(json_object *rows, const struct wt_evidence *evidence,
+                                 struct wt_place place)
 {
-    const struct wt_window_sums *sums = &study->windows.decode;
-    double most = -INFINITY;
-    for (int phase = 0; phase <= WTRACE_OTHER; phase++) {
-        double ms =
-            phase == WTRACE_OTHER ? wt_record_other_ms(record) : wt_record_phases(record)[phase];
-        double grown =
-            ms - wt_sums_phase(sums, study->trace, phase) / fmax((double)sums->windows, 1);
-        if (grown > most) {
-            most = grown;
-            wt_put_text(item, "phase", wt_phase_names[phase]);
-            wt_put_number(item, "phase_ms", ms);
+    json_object *row = wt_append_object(rows);
+    wt_put_number(row, "ms", place.ms);
+    wt_put_text(row, "state", wt_state_name(place.state));
+    wt_put_count(row, "tid", place.tid);
+    wt_put_text(row, "thread", wt_thread_name(evidence, place.tid));
+    wt_put_stack(row, place.stack);
+    return row;
+}
+
+void wt_put_places(json_object *rows, const struct wt_evidence *evidence, const GArray *places)
+{
+    WT_EACH (const struct wt_place, place, places)
+        wt_put_count(append_place(rows, evidence, *place), "count", place->count);
+}
+
+static void put_stacks(json_object *item, const struct wt_evidence *evidence,
+                       const struct wt_slow *slow)
+{
+    json_object *stretches = wt_put_array(item, "off_cpu");
+    WT_EACH (const struct wt_slow_stretch, stretch, slow->off_cpu) {
+        const struct wt_ctx_off_cpu *is = &stretch->is;
+        json_object *row =
+            append_place(stretches, evidence,
+                         (struct wt_place){stretch->rank.size, is->state, is->tid,
+                                           wt_find_stack(&evidence->definitions, is->stack), 1});
+        wt_put_flag(row, "loop", stretch->on_loop);
+        wt_put_number(row, "run_queue_ms", wt_to_ms(is->run_queue_ns));
+        wt_put_number(row, "throttled_ms", wt_to_ms(is->throttled_ns));
+        if (wt_stretch_has_rival(stretch)) {
+            json_object *rival = wt_put_object(row, "rival");
+            wt_put_text(rival, "name", is->rival);
+            wt_put_count(rival, "pid", is->rival_pid);
         }
     }
+    wt_put(item, "hot", NULL);
+    if (slow->hot.ms > 0) {
+        json_object *hot = wt_put_object(item, "hot");
+        wt_put_number(hot, "ms", slow->hot.ms);
+        wt_put_count(hot, "tid", slow->hot.tid);
+        wt_put_stack(hot, slow->hot.stack);
+    }
+    wt_put_places(wt_put_array(item, "samples"), evidence, slow->samples);
+    wt_put_stack(item, slow->stack);
 }
 
-static void put_window(json_object *item, const struct wt_study *study, const struct wt_slow *slow)
+static void put_window(json_object *item, const struct wt_trace *trace, const struct wt_slow *slow)
 {
-    wt_put_number(item, "req", slow->record->is.req);
-    wt_put_number(item, "win", slow->record->is.win);
-    wt_put_flag(item, "prompt", wt_record_is_prompt(slow->record));
-    wt_put(item, "name", wt_sentence(item, "window {win} of request {req}"));
-    put_phase(item, study, slow->record);
-    wt_put_record(wt_put(item, "record", wt_object()), study->trace, slow->record,
-                  slow->rank.order);
+    const union wt_record *record = slow->of->record;
+    wt_put_number(item, "req", record->is.req);
+    wt_put_number(item, "win", record->is.win);
+    wt_put_flag(item, "prompt", wt_record_is_prompt(record));
+    if (slow->phase >= 0) {
+        wt_put_text(item, "phase", wt_phase_names[slow->phase]);
+        wt_put_number(item, "phase_ms", slow->phase_ms);
+    }
+    wt_put_record(wt_put_object(item, "record"), trace, record, slow->of->rank.order);
 }
 
-static void put_job(json_object *object, const struct wt_ctx_compile *job)
+static json_object *put_job(json_object *parent, const char *key, const struct wt_ctx_compile *job)
 {
+    json_object *object = wt_put_object(parent, key);
     wt_put_text(object, "kind", wt_job_kind_name(job->kind));
     wt_put_hash(object, "hash", job->hash);
     wt_put_count(object, "ticket", job->ticket);
     wt_put_count(object, "queue_wait_us", wt_elapsed_us(job->submitted_us, job->start_us));
     wt_put_count(object, "compile_us", wt_job_us(job));
+    return object;
 }
 
-static void put_queued(json_object *item, const struct wt_study *study,
-                       const struct wt_digest *digest)
+static void put_frame(json_object *item, const struct wt_slow *slow)
 {
-    if (wt_elapsed_us(digest->queued.submitted_us, digest->queued.start_us) < 1000)
+    wt_put_count(item, "frame", slow->of->rank.order);
+    wt_put_flag(item, "loading", slow->of->is_loading);
+    if (slow->of->digest)
+        wt_put_digest(item, slow->of->digest);
+    json_object *queued = slow->queued ? put_job(item, "queued", slow->queued) : NULL;
+    if (slow->ahead)
+        put_job(queued, "behind", slow->ahead);
+    if (!slow->after_transition.us)
         return;
-    put_job(wt_put(item, "queued", wt_object()), &digest->queued);
-    const struct wt_ctx_compile *ahead = wt_job_ahead(&study->frames.jobs, &digest->queued);
-    if (ahead)
-        put_job(wt_put(item, "queued.behind", wt_object()), ahead);
-}
-
-/* A driver that compiles at first use shows as GPU or CPU time just after a change of route. */
-static void put_transition(json_object *item, const struct wt_slow *slow, enum wt_cause cause)
-{
-    const struct wt_digest *digest = slow->digest;
-    struct wt_late_wait wait = digest->after_transition;
-    uint64_t tail_us =
-        slow->span.tid ? wt_elapsed_us(digest->last_event_us, slow->span.end_ns / 1000) : 0;
-    if (tail_us > wait.us)
-        wait = (struct wt_late_wait){tail_us, digest->last_transition};
-    double late_ms = slow->rank.size - fmax(slow->typical_ms, 0);
-    if (!wait.transition.type || !slow->is_outlier || wt_is_fault(cause) ||
-        cause == WT_CAUSE_PACING || (double)wait.us / 1e3 < late_ms / 2)
-        return;
-    json_object *after = wt_put(item, "after_transition", wt_object());
-    wt_put_count(after, "us", wait.us);
-    wt_put_count(after, "draw", wait.transition.draw);
-    int is_switch = wait.transition.type == WTRACE_ROUTE_TRANSITION;
+    const struct wt_event *transition = &slow->after_transition.transition;
+    json_object *after = wt_put_object(item, "after_transition");
+    wt_put_count(after, "us", slow->after_transition.us);
+    wt_put_count(after, "draw", transition->draw);
     wt_put_text(after, "route",
-                wt_route_name(is_switch ? wait.transition.b : wait.transition.route));
-    wt_put(after, "what",
-           wt_sentence(after,
-                       is_switch ? "a route transition to {route}" : "the creation of a pipeline"));
-    wt_put_hash(after, "pipeline_hash", wait.transition.pipeline_hash);
+                wt_route_name(transition->type == WTRACE_ROUTE_TRANSITION ? transition->b
+                                                                          : transition->route));
+    wt_put_text(after, "what", WT_TRANSITION(transition));
+    wt_put_hash(after, "pipeline_hash", transition->pipeline_hash);
 }
 
-static void put_one(json_object *item, const struct wt_study *study,
-                    const struct wt_division *division, const struct wt_slow *slow)
+void wt_put_slow(json_object *item, const struct wt_trace *trace, const struct wt_slow *slow)
 {
-    struct wt_account excess = wt_excess(division, &slow->account, 1);
-    int is_prompt = slow->record && wt_record_is_prompt(slow->record);
-    enum wt_cause cause = wt_largest_cause(slow->is_outlier ? &excess : &slow->account, is_prompt);
-    double known = slow->span.flags & WT_SPAN_HAS_USAGE ? 1 : NAN;
-    if (slow->record) {
-        put_window(item, study, slow);
-    } else {
-        wt_put_count(item, "frame", slow->rank.order);
-        wt_put(item, "name", wt_sentence(item, "frame {frame}"));
-    }
-    wt_put_count(item, "number", slow->rank.order);
-    wt_put_number(item, "ms", slow->rank.size);
-    wt_put_number(item, "typical_ms", slow->typical_ms);
-    wt_put_flag(item, "outlier", slow->is_outlier);
-    wt_put_text(item, "cause", wt_cause_name(cause));
-    wt_put_number(item, "cause_ms", slow->account.ms[cause]);
-    wt_put(item, "causes", wt_causes(&slow->account));
-    wt_put_number(item, "major_faults", known * (double)slow->span.usage.major_faults);
-    wt_put_number(item, "disk_bytes", known * (double)slow->span.usage.disk_bytes);
-    if (slow->digest) {
-        wt_put_digest(item, slow->digest);
-        put_queued(item, study, slow->digest);
-        put_transition(item, slow, cause);
-    }
-}
-
-/* The stack that stands for the outlier: of its longest stretch, or where it ran if that is more
- * to the point. A loop that waits for its workers is best explained by what they did. */
-static void choose_stack(json_object *item, const struct wt_account *account)
-{
-    json_object *stretch = wt_get(item, "off_cpu.0"), *sample = wt_get(item, "hot");
-    int ran = !wt_is_fault(wt_largest_cause(account, 0));
-    json_object *chosen = (ran && sample) || !wt_get(stretch, "where") ? sample : stretch;
-    wt_put(item, "stack", chosen ? json_object_get(wt_get(chosen, "stack")) : wt_array());
-    wt_put(item, "where", json_object_get(wt_get(chosen, "where")));
-}
-
-void wt_put_slow(json_object *why, const struct wt_study *study, const struct wt_division *division,
-                 const struct wt_scene *scene)
-{
-    json_object *items = wt_put(why, "slow", wt_array());
-    WT_EACH (const struct wt_slow, slow, &division->slow.items)
-        put_one(wt_append_object(items), study, division, slow);
-    wt_put_stacks(why, &study->trace->context, division, scene);
-    for (size_t i = 0; i < wt_length(items); i++) {
-        const struct wt_slow *slow = &WT_AT(&division->slow.items, struct wt_slow, i);
-        struct wt_account excess = wt_excess(division, &slow->account, slow->is_outlier);
-        choose_stack(json_object_array_get_idx(items, i), &excess);
-    }
+    const struct wt_slow_span *of = slow->of;
+    double known = of->span.flags & WT_SPAN_HAS_USAGE ? 1 : NAN;
+    wt_put_text(item, "name", WT_SPAN_NAME(of));
+    wt_put_count(item, "number", of->rank.order);
+    wt_put_number(item, "start_unix_s", wt_unix_seconds(&trace->run.evidence, of->span.start_ns));
+    wt_put_number(item, "ms", of->rank.size);
+    wt_put_number(item, "typical_ms", of->expected_ms);
+    wt_put_flag(item, "outlier", of->is_late);
+    wt_put_text(item, "cause", wt_cause(slow->cause)->name);
+    wt_put_number(item, "cause_ms", of->account.ms[slow->cause]);
+    wt_put_causes(item, &of->account);
+    wt_put_culprits(wt_put_array(item, "culprits"), slow->blames, of->rank.size, LISTED_CULPRITS);
+    wt_put_number(item, "major_faults", known * (double)of->span.usage.major_faults);
+    wt_put_number(item, "disk_bytes", known * (double)of->span.usage.disk_bytes);
+    if (of->record)
+        put_window(item, trace, slow);
+    else
+        put_frame(item, slow);
+    put_stacks(item, &trace->run.evidence, slow);
 }

@@ -1,274 +1,339 @@
 #include "reader/why/verdict.h"
 
-#include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-#include "reader/output/say.h"
-#include "reader/why/blame.h"
+#include "reader/output/figures.h"
+#include "reader/output/stack.h"
+#include "reader/why/grounds.h"
 
-#define ONE_FAULT_SHARE 0.10 /* of the wall time; from these on a run is not healthy */
-#define ALL_FAULTS_SHARE 0.15
-#define LATE_SHARE 0.05
-#define STALLED_FRAMES_SHARE 0.005
-#define RECURRING 3
+#define SHOWN_FUNCTIONS 3
 
-struct judge {
-    FILE *out;
-    json_object *why;
-    const struct wt_division *division;
-    int of_frames;
-    json_object *told; /* the item of why.slow that the verdict has named */
+struct writer {
+    GString *text;
+    const struct wt_findings *findings;
+    const struct wt_breakdown *breakdown;
+    const char *unit, *time; /* "frame" and "frame time" */
 };
 
-enum finding {
-    NOTHING_CAPTURED,
-    STEADY_FAULT,
-    RECURRING_STALLS,
-    UNKNOWN,
-    HEALTHY
-};
+#define WRITE(writer, ...) g_string_append_printf((writer)->text, __VA_ARGS__)
 
-static int has_steady_fault(const struct wt_total *all)
+static void new_sentence(const struct writer *writer)
 {
-    return all->account.ms[wt_largest_cause(&all->account, 1)] >= ONE_FAULT_SHARE * all->ms ||
-           wt_fault_ms(&all->account) >= ALL_FAULTS_SHARE * all->ms;
+    if (writer->text->len)
+        g_string_append_c(writer->text, ' ');
 }
 
-static int has_recurring_stalls(const struct wt_division *division, int of_frames)
+static bool is_not_shaders(const struct writer *writer, const struct wt_finding *finding)
 {
-    const struct wt_total *all = &division->all;
-    int stutters = of_frames && division->stall_count >= RECURRING &&
-                   division->stall_count >= STALLED_FRAMES_SHARE * all->count;
-    return stutters ||
-           (division->outlier_count >= RECURRING && division->late_ms >= LATE_SHARE * all->ms);
+    return wt_run_is_frames(writer->findings->run) && !wt_blames_shaders(writer->findings, finding);
 }
 
-static struct wt_account excess_of_outliers(const struct wt_division *division)
+static const char *clock_at(const struct writer *writer, uint64_t time_ns,
+                            char out[static WT_FIGURE_MAX])
 {
-    return wt_excess(division, &division->outliers.account, division->outliers.count);
-}
-
-/* A stutter is seen where an even slowness is not, so one of comparable size comes first. */
-static int stutter_outweighs_steady_fault(const struct wt_division *division)
-{
-    struct wt_account excess = excess_of_outliers(division);
-    enum wt_cause steady = wt_largest_cause(&division->all.account, 1);
-    enum wt_cause stalls = wt_largest_cause(&excess, 0);
-    return stalls != steady && excess.ms[stalls] >= division->all.account.ms[steady] / 3;
-}
-
-static enum finding find(const struct wt_division *division, int of_frames)
-{
-    const struct wt_total *all = &division->all;
-    if (!(all->ms > 0))
-        return NOTHING_CAPTURED;
-    if (of_frames && isnan(division->typical_ms)) /* rows alone, which leave out the fast frames */
-        return division->outlier_count > 0 ? RECURRING_STALLS : HEALTHY;
-    int recurs = has_recurring_stalls(division, of_frames);
-    if (has_steady_fault(all) && !(of_frames && recurs && stutter_outweighs_steady_fault(division)))
-        return STEADY_FAULT;
-    if (recurs)
-        return RECURRING_STALLS;
-    return all->account.ms[WT_CAUSE_UNEXPLAINED] > all->ms / 2 ? UNKNOWN : HEALTHY;
-}
-
-static struct wt_blame blame_of(const struct judge *judge, enum wt_cause cause, int is_steady)
-{
-    struct wt_blame blame = {cause, judge->why, NULL, is_steady};
-    json_object *slow = wt_get(judge->why, "slow");
-    for (size_t i = wt_length(slow); i-- > 0;)
-        if (!strcmp(wt_get_text(json_object_array_get_idx(slow, i), "cause"), wt_cause_name(cause)))
-            blame.slow = json_object_array_get_idx(slow, i);
-    return blame;
-}
-
-/* Begins a sentence with `text`, or with "Not shaders:" and then `text`. */
-static void begin_blame(struct judge *judge, const struct wt_blame *blame, const char *text)
-{
-    int not_shaders = judge->of_frames && !wt_blames_shaders(blame);
-    fprintf(judge->out, "%s%c%s", not_shaders ? "Not shaders: " : "",
-            not_shaders ? text[0] : toupper(text[0]), text + 1);
-    wt_put_text(judge->why, "cause", wt_cause_name(blame->cause));
-    if (judge->of_frames)
-        wt_put_flag(judge->why, "not_shaders", not_shaders);
-}
-
-static void say_share(const struct judge *judge, double ms, double of_ms, const char *template)
-{
-    json_object *figures = wt_object();
-    wt_put_number(figures, "ms", ms);
-    wt_put_number(figures, "share", ms / of_ms);
-    wt_put_text(figures, "time", judge->of_frames ? "frame time" : "decode time");
-    wt_say(judge->out, figures, template);
-    json_object_put(figures);
-}
-
-static void say_steady_fault(struct judge *judge)
-{
-    const struct wt_total *all = &judge->division->all;
-    struct wt_blame blame = blame_of(judge, wt_largest_cause(&all->account, 1), 1);
-    double ms = all->account.ms[blame.cause];
-    begin_blame(judge, &blame, wt_cause_phrase(blame.cause));
-    say_share(judge, ms, all->ms, " for {share:%} of {time}, {ms:0} ms");
-    if (wt_get_number(blame.slow, "cause_ms") >= ms / 2)
-        wt_say(judge->out, judge->told = blame.slow, ", {cause_ms:0} of them in {name}");
-    wt_say_grounds(judge->out, &blame);
-}
-
-static void say_one(const struct judge *judge, json_object *slow)
-{
-    wt_say(judge->out, slow, "{name} took {ms:1} ms");
-    wt_say(judge->out, slow, wt_get(slow, "typical_ms") ? " against a typical {typical_ms:f}" : "");
-    wt_say(judge->out, slow, wt_get(slow, "phase") ? ", mostly in `{phase}`" : "");
-}
-
-static void say_recurring_stalls(struct judge *judge)
-{
-    const struct wt_division *division = judge->division;
-    struct wt_account excess = excess_of_outliers(division);
-    struct wt_blame blame = blame_of(judge, wt_largest_cause(&excess, 0), 0);
-    json_object *lead = wt_sentence(
-        judge->why, isnan(division->typical_ms)
-                        ? "the {outliers} slow {unit}{outliers:s} took {late_ms:0} ms"
-                        : "stalls in {outliers} of {count} {unit}s cost {late_ms:0} ms");
-    begin_blame(judge, &blame, json_object_get_string(lead));
-    json_object_put(lead);
-    if (judge->of_frames || division->has_kernel) {
-        say_share(judge, fmin(excess.ms[blame.cause], division->late_ms), division->late_ms,
-                  ", {share:%} of it ");
-        fputs(wt_cause_phrase(blame.cause), judge->out);
-    }
-    if (blame.slow) {
-        fputs("; ", judge->out);
-        say_one(judge, judge->told = blame.slow);
-    }
-    wt_say_grounds(judge->out, &blame);
-    if (division->has_kernel && has_steady_fault(&division->all)) {
-        enum wt_cause steady = wt_largest_cause(&division->all.account, 1);
-        fprintf(judge->out, " It is also %s", wt_cause_phrase(steady));
-        say_share(judge, division->all.account.ms[steady], division->all.ms,
-                  " for {share:%} of {time}.");
-    }
-}
-
-static void say_pace(const struct judge *judge)
-{
-    if (wt_get(judge->why, "typical_ms"))
-        wt_say(judge->out, judge->why, "; a typical {unit} takes {typical_ms:f} ms");
-    fputc('.', judge->out);
-}
-
-static void say_healthy(const struct judge *judge)
-{
-    const struct wt_total *all = &judge->division->all;
-    if (judge->of_frames && isnan(judge->division->typical_ms)) {
-        fputs("Healthy: no frame in the rows took 50 ms.", judge->out);
-        return;
-    }
-    enum wt_cause cause = wt_largest_cause(&all->account, 0);
-    say_share(judge, all->account.ms[cause], all->ms, "Healthy: {share:%} of {time} is spent ");
-    fputs(wt_cause_phrase(cause), judge->out);
-    say_share(judge, wt_fault_ms(&all->account), all->ms, ", and only {share:%} held up");
-    say_pace(judge);
-}
-
-static void say_unknown(const struct judge *judge)
-{
-    fputs(wt_get(judge->why, "phases.0") ? "By the records alone, " : "No steady fault shows",
-          judge->out);
-    if (wt_get(judge->why, "phases.0"))
-        wt_say(judge->out, judge->why,
-               "{phases.0.share:%} of decode time is in `{phases.0.phase}`");
-    say_pace(judge);
-}
-
-/* The longest outlier, if it is a stall that the verdict has not dealt with. */
-static void say_rare_stall(const struct judge *judge, double least_ms)
-{
-    json_object *slow = wt_get(judge->why, "slow.0");
-    const struct wt_division *division = judge->division;
-    double late_ms = wt_get_number(slow, "ms") - fmax(wt_get_number(slow, "typical_ms"), 0);
-    if (slow == judge->told || late_ms < least_ms || !wt_get_flag(slow, "outlier") ||
-        (late_ms < WT_STALL_MS &&
-         !(judge->of_frames && wt_get_number(slow, "ms") >= WT_STALL_MS)) ||
-        !strcmp(wt_get_text(slow, "cause"), wt_get_text(judge->why, "cause")))
-        return;
-    struct wt_blame blame = {WT_CAUSE_ON_CPU, judge->why, slow, 0};
-    while (strcmp(wt_cause_name(blame.cause), wt_get_text(slow, "cause")) != 0)
-        blame.cause++;
-    fputs(division->stall_count > 1 ? " The worst stall" : " One stall", judge->out);
-    fputs(judge->of_frames && !wt_blames_shaders(&blame) ? ", not shaders: " : ": ", judge->out);
-    say_one(judge, slow);
-    if (judge->of_frames || division->has_kernel) {
-        wt_say(judge->out, slow, ", {cause_ms:0} ms of it ");
-        fputs(wt_cause_phrase(blame.cause), judge->out);
-    }
-    wt_say_grounds(judge->out, &blame);
-}
-
-static void say_slow_prompts(const struct judge *judge)
-{
-    const struct wt_total *prompts = &judge->division->prompts;
-    enum wt_cause cause = wt_largest_cause(&prompts->account, 1);
-    double ms = prompts->account.ms[cause];
-    if (ms < WT_STALL_MS || ms < prompts->ms / 4 ||
-        !strcmp(wt_cause_name(cause), wt_get_text(judge->why, "cause")))
-        return;
-    say_share(judge, ms, prompts->ms, " Prompts spent {share:%} of their time, {ms:0} ms, ");
-    fprintf(judge->out, "%s.", wt_cause_phrase(cause));
-}
-
-/* A prompt that is being worked on is long, not hung. */
-static int say_hang(const struct judge *judge)
-{
-    json_object *hang = wt_get(judge->why, "hangs.0");
-    if (!hang || wt_get_flag(hang, "ended") ||
-        (!strcmp(wt_get_text(hang, "span"), "prompt") &&
-         !strcmp(wt_get_text(hang, "state"), "on_cpu")))
-        return 0;
-    wt_say(judge->out, hang,
-           "Hung: a {span} had not ended after {ms:0} ms, and never did in this capture (thread "
-           "{tid} in state {state}, at {where?an unknown place}).");
-    return 1;
-}
-
-static void say_finding(struct judge *judge, enum finding finding)
-{
-    if (finding == STEADY_FAULT)
-        say_steady_fault(judge);
-    else if (finding == RECURRING_STALLS)
-        say_recurring_stalls(judge);
-    else if (finding == HEALTHY)
-        say_healthy(judge);
-    else if (finding == UNKNOWN)
-        say_unknown(judge);
+    const struct wt_evidence *evidence = &writer->findings->run->evidence;
+    double unix_s = wt_unix_seconds(evidence, time_ns);
+    if (isnan(unix_s))
+        snprintf(out, WT_FIGURE_MAX, "%.1f s",
+                 fmax(wt_to_ms(time_ns) - wt_to_ms(evidence->capture.start_ns), 0) / 1e3);
     else
-        wt_say(judge->out, judge->why,
-               judge->of_frames && !wt_get(judge->why, "capture") ? "The trace holds no slow frame."
-                                                                  : "The trace holds no {unit}.");
+        snprintf(out, WT_FIGURE_MAX, "%.8s", WT_CLOCK(unix_s));
+    return out;
+}
+#define CLOCK_AT(writer, time_ns) clock_at(writer, time_ns, (char[WT_FIGURE_MAX]){0})
+
+static void write_share_of_cause(const struct writer *writer, const struct wt_finding *finding)
+{
+    if (wt_run_is_frames(writer->findings->run) || writer->breakdown->has_kernel)
+        WRITE(writer, ", %s of it %s", WT_PERCENT(finding->cause_ms / finding->cost_ms),
+              wt_cause(finding->cause)->phrase);
 }
 
-void wt_put_verdict(json_object *why, const struct wt_division *division)
+static void write_span(const struct writer *writer, const struct wt_slow *slow)
 {
-    struct wt_draft draft;
-    struct judge judge = {wt_draft_begin(&draft), why, division,
-                          !strcmp(wt_get_text(why, "kind"), "frames"), NULL};
-    enum finding finding = find(division, judge.of_frames);
-    int faulty = finding == STEADY_FAULT || finding == RECURRING_STALLS, hung = say_hang(&judge);
-    if (faulty || !hung) {
-        fputs(hung ? " " : "", judge.out);
-        say_finding(&judge, finding);
+    WRITE(writer, "%s took %.1f ms", WT_SPAN_NAME(slow->of), slow->of->rank.size);
+    if (!isnan(slow->of->expected_ms))
+        WRITE(writer, " against a %s %s",
+              writer->breakdown->norm.budget_ms > 0 ? "budget of" : "typical",
+              WT_FIGURE(slow->of->expected_ms));
+    if (slow->phase >= 0 && (slow->phase != WTRACE_RUN || !writer->breakdown->has_paths))
+        WRITE(writer, ", mostly in `%s`", wt_phase_names[slow->phase]);
+}
+
+static void write_steady(const struct writer *writer, const struct wt_finding *finding)
+{
+    WRITE(writer, "%s for %s of %s, %.0f ms", wt_cause(finding->cause)->phrase,
+          WT_PERCENT(finding->cause_ms / finding->cost_ms), writer->time, finding->cause_ms);
+    const struct wt_slow *slow = finding->slow;
+    if (slow && slow->of->account.ms[finding->cause] >= finding->cause_ms / 2)
+        WRITE(writer, ", %.0f of them in %s", slow->of->account.ms[finding->cause],
+              WT_SPAN_NAME(slow->of));
+}
+
+static void write_crawl(const struct writer *writer, const struct wt_finding *finding)
+{
+    const struct wt_norm *norm = &writer->breakdown->norm;
+    WRITE(writer, "evenly slow: a typical %s takes %s ms", writer->unit,
+          WT_FIGURE(norm->typical_ms));
+    if (norm->budget_ms > 0)
+        WRITE(writer, " against a budget of %s", WT_NUMBER(norm->budget_ms));
+    write_share_of_cause(writer, finding);
+}
+
+static void write_stalls(const struct writer *writer, const struct wt_finding *finding)
+{
+    const struct wt_breakdown *breakdown = writer->breakdown;
+    double late = breakdown->late_count, count = writer->findings->judged.count;
+    if (isnan(breakdown->norm.typical_ms))
+        WRITE(writer, "the %.0f slow %s%s took %.0f ms", late, writer->unit, WT_PLURAL(late),
+              finding->cost_ms);
+    else if (finding->shape == WT_SHAPE_UNEVEN)
+        WRITE(writer,
+              "uneven pacing: %.0f of %.0f %ss take %s and the others %s, which cost %.0f ms", late,
+              count, writer->unit, WT_DURATION(finding->slow_ms), WT_DURATION(finding->usual_ms),
+              finding->cost_ms);
+    else
+        WRITE(writer, "stalls in %.0f of %.0f %ss cost %.0f ms", late, count, writer->unit,
+              finding->cost_ms);
+    write_share_of_cause(writer, finding);
+    if (finding->shape == WT_SHAPE_UNEVEN)
+        return;
+    if (finding->period_ms > 0)
+        WRITE(writer, "; they come every %s", WT_DURATION(finding->period_ms));
+    if (writer->findings->beat == WT_BEAT_DISPLAY ||
+        (writer->findings->beat && breakdown->norm.is_on_a_rate))
+        WRITE(writer, "; %.0f refreshes were missed at %.0f Hz", breakdown->missed_beats,
+              1e3 / breakdown->norm.pace_ms);
+    if (finding->slow) {
+        WRITE(writer, "; ");
+        write_span(writer, finding->slow);
     }
-    say_rare_stall(&judge, faulty ? ONE_FAULT_SHARE * division->all.ms : 0);
-    say_slow_prompts(&judge);
-    if (!division->has_kernel && finding != NOTHING_CAPTURED)
-        fputs(wt_get(why, "capture")
-                  ? " This capture has no kernel causes: take one without --no-kernel."
-                  : " For the kernel's causes, capture with `sudo wtrace-bpf --pid N -o FILE` and "
-                    "keep FILE.ctx beside the trace.",
-              judge.out);
-    wt_put(why, "verdict", wt_draft_end(&draft));
-    if (faulty || hung || finding == HEALTHY)
-        wt_put_flag(why, "healthy", !faulty && !hung);
+}
+
+static void write_change(const struct writer *writer, const struct wt_finding *finding)
+{
+    const struct wt_breakdown *breakdown = writer->breakdown;
+    const struct wt_trend *trend = &breakdown->norm.trend;
+    double ratio = finding->slow_ms / finding->usual_ms;
+    if (writer->findings->grows_with_context)
+        WRITE(writer, "the cost of a token grows with the context: ");
+    WRITE(writer, ratio < 2 ? "%.0f%% slower" : "%.1f times slower",
+          ratio < 2 ? 100 * (ratio - 1) : ratio);
+    if (finding->shape == WT_SHAPE_RANGE)
+        WRITE(writer, " than in the rest of the capture");
+    else if (finding->shape == WT_SHAPE_DRIFT)
+        WRITE(writer, " at the end than at the start, in a gradual drift");
+    else if (trend->until == trend->count)
+        WRITE(writer, " from %s on", CLOCK_AT(writer, breakdown->slower.from_ns));
+    else
+        WRITE(writer, " from %s to %s", CLOCK_AT(writer, breakdown->slower.from_ns),
+              CLOCK_AT(writer, breakdown->slower.to_ns));
+    WRITE(writer, ": a %s went from %s to %s ms", writer->unit, WT_FIGURE(finding->usual_ms),
+          WT_FIGURE(finding->slow_ms));
+    write_share_of_cause(writer, finding);
+}
+
+static void write_one_stall(const struct writer *writer, const struct wt_finding *finding)
+{
+    const struct wt_slow *slow = finding->slow;
+    new_sentence(writer);
+    WRITE(writer, "%s%s: ", writer->breakdown->stall_count > 1 ? "The worst stall" : "One stall",
+          is_not_shaders(writer, finding) ? ", not shaders" : "");
+    write_span(writer, slow);
+    if (wt_run_is_frames(writer->findings->run) || writer->breakdown->has_kernel)
+        WRITE(writer, ", %.0f ms of it %s", slow->of->account.ms[finding->cause],
+              wt_cause(finding->cause)->phrase);
+    wt_append_grounds(writer->text, writer->findings, finding);
+}
+
+static void write_trouble(const struct writer *writer, const struct wt_finding *finding)
+{
+    if (finding->shape == WT_SHAPE_FREEZE) {
+        write_one_stall(writer, finding);
+        return;
+    }
+    new_sentence(writer);
+    size_t start = writer->text->len;
+    WRITE(writer, "%s", is_not_shaders(writer, finding) ? "Not shaders: " : "");
+    if (finding->shape == WT_SHAPE_STEADY)
+        write_steady(writer, finding);
+    else if (finding->shape == WT_SHAPE_CRAWL)
+        write_crawl(writer, finding);
+    else if (finding->shape == WT_SHAPE_STALLS || finding->shape == WT_SHAPE_UNEVEN)
+        write_stalls(writer, finding);
+    else
+        write_change(writer, finding);
+    writer->text->str[start] = g_ascii_toupper(writer->text->str[start]);
+    wt_append_grounds(writer->text, writer->findings, finding);
+}
+
+static void write_pace(const struct writer *writer)
+{
+    const struct wt_norm *norm = &writer->breakdown->norm;
+    if (!isnan(norm->typical_ms))
+        WRITE(writer, "; a typical %s takes %s ms", writer->unit, WT_FIGURE(norm->typical_ms));
+    WRITE(writer, ".");
+    if (norm->size_growth > 0)
+        WRITE(writer, " Some windows take %s times as long because they hold more tokens.",
+              WT_FIXED(norm->size_growth, 1));
+}
+
+static void write_bound(const struct writer *writer)
+{
+    const struct wt_findings *findings = writer->findings;
+    const double *ms = findings->judged.account.ms;
+    if (!writer->breakdown->has_paths)
+        return;
+    if (findings->beat == WT_BEAT_DISPLAY || findings->beat == WT_BEAT_LIMITER)
+        WRITE(writer, " Its pace bounds it, at %.0f a second",
+              1e3 / writer->breakdown->norm.pace_ms);
+    else
+        WRITE(writer, " The %s bounds it",
+              ms[WT_CAUSE_GPU_WAIT] > ms[WT_CAUSE_ON_CPU] ? "GPU" : "CPU");
+    size_t shown = 0;
+    WT_EACH (const struct wt_function, function, findings->functions) {
+        double share = function->ms / findings->judged.ms;
+        if (function->at->is_named && share >= 0.05 && shown < SHOWN_FUNCTIONS)
+            WRITE(writer, "%s%s (%s)", shown++ ? ", " : "; its time goes to ",
+                  function->at->function, WT_PERCENT(share));
+    }
+    WRITE(writer, ".");
+}
+
+static void write_smooth(const struct writer *writer)
+{
+    const struct wt_total *all = &writer->findings->judged;
+    uint32_t cause = wt_largest_cause(&all->account);
+    new_sentence(writer);
+    WRITE(writer, "%s: %s of %s is spent %s, and only %s held up",
+          writer->findings->health == WT_HEALTHY ? "Healthy" : "As far as it shows",
+          WT_PERCENT(all->account.ms[cause] / all->ms), writer->time, wt_cause(cause)->phrase,
+          WT_PERCENT(wt_problem_ms(&all->account) / all->ms));
+    write_pace(writer);
+    write_bound(writer);
+}
+
+static void write_unknown(const struct writer *writer)
+{
+    const struct wt_window_sums *sums = &writer->findings->run->windows.decode;
+    int largest = WTRACE_OTHER;
+    for (int phase = 0; phase < WT_N_PHASES; phase++)
+        largest = wt_sums_phase(sums, phase) > wt_sums_phase(sums, largest) ? phase : largest;
+    new_sentence(writer);
+    if (sums->windows)
+        WRITE(writer, "By the records alone, %s of decode time is in `%s`",
+              WT_PERCENT(wt_sums_phase(sums, largest) / wt_sums_ms(sums)), wt_phase_names[largest]);
+    else
+        WRITE(writer, "No steady problem shows");
+    write_pace(writer);
+}
+
+static void write_empty(const struct writer *writer)
+{
+    const struct wt_evidence *evidence = &writer->findings->run->evidence;
+    bool is_rows_alone = wt_run_is_frames(writer->findings->run) && !evidence->present;
+    new_sentence(writer);
+    WRITE(writer, "The trace holds no %s%s%s.", is_rows_alone ? "slow " : "", writer->unit,
+          wt_range_is_all(evidence->range) ? "" : " in that time");
+    if (writer->breakdown->prompt_count > 0)
+        WRITE(writer, " It has only prompts: %.0f, in %s.", writer->breakdown->prompt_count,
+              WT_DURATION(writer->breakdown->groups[WT_SPANS_PROMPT].total.ms));
+    else if (evidence->present && !evidence->counts.lost && wt_range_is_all(evidence->range))
+        WRITE(writer, " The target was idle: capture while it works.");
+}
+
+static void write_blindness(const struct writer *writer)
+{
+    const struct wt_findings *findings = writer->findings;
+    enum wt_blindness blindness = findings->blindness;
+    if (findings->main.shape == WT_SHAPE_EMPTY && blindness != WT_BLIND_LOSS)
+        return;
+    if (blindness == WT_BLIND_NO_CONTEXT)
+        WRITE(writer, "The kernel's causes are not here: capture with `sudo wtrace-bpf --pid N -o "
+                      "FILE`, and keep FILE.ctx beside the trace.");
+    else if (blindness == WT_BLIND_NO_KERNEL)
+        WRITE(writer, "This capture has no kernel causes: take one without --no-kernel.");
+    else if (blindness == WT_BLIND_LOSS)
+        WRITE(writer,
+              "Too much is missing to judge by: %" PRIu64
+              " %ss were lost. Capture with a larger --ring-kib.",
+              findings->run->evidence.counts.lost, writer->unit);
+    else if (blindness == WT_BLIND_UNWATCHED)
+        WRITE(writer, "Some causes were not watched, and the notes below say why: capture on a "
+                      "kernel that has what they name.");
+    else if (blindness == WT_BLIND_TOO_SHORT)
+        WRITE(writer, "Too short to judge, with %.0f %s%s: capture for longer.",
+              findings->judged.count, writer->unit, WT_PLURAL(findings->judged.count));
+}
+
+static void write_ending(const struct writer *writer)
+{
+    const struct wt_memory *memory = &writer->findings->run->evidence.memory;
+    const struct wt_hang *hang = writer->findings->hung;
+    if (memory->oom_killed) {
+        new_sentence(writer);
+        if (memory->limit > 0)
+            WRITE(writer,
+                  "Killed by the kernel's OOM killer: it ran out of memory under its cgroup's "
+                  "limit of %.0f MiB. Raise the limit, or make it use less.",
+                  memory->limit / (1 << 20));
+        else
+            WRITE(writer, "Killed by the kernel's OOM killer: the machine ran out of memory. Free "
+                          "some, or make it use less.");
+    } else if (hang) {
+        new_sentence(writer);
+        WRITE(writer,
+              "Hung: a %s had not ended after %.0f ms, and never did in this capture (thread %u in "
+              "state %s, at %s).",
+              wt_span_name(hang->is->span_kind),
+              wt_to_ms(hang->is->time_ns) - wt_to_ms(hang->is->start_ns), hang->is->tid,
+              wt_state_name(hang->is->state),
+              hang->stack.depth ? WT_AT_LINE(wt_stack_place(hang->stack)) : "an unknown place");
+    }
+}
+
+static void write_asides(const struct writer *writer)
+{
+    const struct wt_findings *findings = writer->findings;
+    const struct wt_total *prompts = &writer->breakdown->groups[WT_SPANS_PROMPT].total,
+                          *loading = &writer->breakdown->groups[WT_SPANS_LOADING].total;
+    if (findings->also != WT_NO_CAUSE)
+        WRITE(writer, " It is also %s for %s of %s.", wt_cause(findings->also)->phrase,
+              WT_PERCENT(findings->judged.account.ms[findings->also] / findings->judged.ms),
+              writer->time);
+    if (findings->stall) {
+        struct wt_finding stall = wt_finding_of_stall(findings->stall);
+        write_one_stall(writer, &stall);
+    }
+    if (findings->prompt_cause != WT_NO_CAUSE) {
+        double ms = prompts->account.ms[findings->prompt_cause];
+        WRITE(writer, " Prompts spent %s of their time, %.0f ms, %s.", WT_PERCENT(ms / prompts->ms),
+              ms, wt_cause(findings->prompt_cause)->phrase);
+    }
+    if (findings->pause)
+        WRITE(writer, " It has been idle since %s, waiting for input.",
+              CLOCK_AT(writer, findings->pause->is->start_ns));
+    if (loading->ms >= WT_STALL_MS)
+        WRITE(writer, " Loading, in the first %s, is left out of this.", WT_DURATION(loading->ms));
+}
+
+GString *wt_verdict(const struct wt_findings *findings)
+{
+    struct writer writer = {g_string_new(NULL), findings, &findings->breakdown,
+                            wt_unit_of(findings),
+                            wt_run_is_frames(findings->run) ? "frame time" : "decode time"};
+    write_blindness(&writer);
+    write_ending(&writer);
+    if (wt_is_trouble(findings->main.shape)) {
+        write_trouble(&writer, &findings->main);
+        if (findings->main.shape == WT_SHAPE_FREEZE && !findings->breakdown.has_kernel &&
+            !wt_run_is_frames(findings->run))
+            write_unknown(&writer);
+    } else if (findings->health != WT_UNHEALTHY)
+        (findings->main.shape == WT_SHAPE_EMPTY    ? write_empty
+         : findings->main.shape == WT_SHAPE_SMOOTH ? write_smooth
+                                                   : write_unknown)(&writer);
+    write_asides(&writer);
+    return writer.text;
 }

@@ -1,10 +1,19 @@
-/* Judges a capture. */
+/* The first paragraph of `wtrace why`: what people felt, the culprit, and what to try. */
 #ifndef WT_READER_WHY_VERDICT_H
 #define WT_READER_WHY_VERDICT_H
 
-#include "reader/why/division.h"
+#include "analysis/why/findings.h"
 
-/* From the rest of `why`, puts `verdict`, `healthy` (null if it cannot be told) and `cause`. */
-void wt_put_verdict(json_object *why, const struct wt_division *division);
+/* These two are the caller's to free. */
+GString *wt_verdict(const struct wt_findings *findings);
+
+/* Sentences on what the capture lacks. */
+GPtrArray *wt_caveats(const struct wt_findings *findings);
+
+/* "window" or "frame". */
+static inline const char *wt_unit_of(const struct wt_findings *findings)
+{
+    return wt_run_is_frames(findings->run) ? "frame" : "window";
+}
 
 #endif

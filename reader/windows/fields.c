@@ -48,18 +48,18 @@ void wt_put_record(json_object *object, const struct wt_trace *trace, const unio
                    uint64_t index)
 {
     wt_put_count(object, "record", index);
-    for (const struct field *field = fields; field < fields + WT_COUNT_OF(fields); field++) {
+    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
         json_object *value = NULL;
         if (wt_trace_knows(trace, field->bit))
             value = field->type == F64 ? wt_number(time_of(record, field))
-                                       : wt_must(json_object_new_int64(integer_of(record, field)));
+                                       : json_object_new_int64(integer_of(record, field));
         wt_put(object, field->name, value);
     }
 }
 
 static void write_row(FILE *out, const struct wt_trace *trace, const union wt_record *record)
 {
-    for (const struct field *field = fields; field < fields + WT_COUNT_OF(fields); field++) {
+    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
         if (field > fields)
             fputc(',', out);
         if (!wt_trace_knows(trace, field->bit))
@@ -74,8 +74,8 @@ static void write_row(FILE *out, const struct wt_trace *trace, const union wt_re
 
 uint64_t wt_write_windows_csv(FILE *out, struct wt_trace *trace)
 {
-    for (size_t i = 0; i < WT_COUNT_OF(fields); i++)
-        fprintf(out, "%s%c", fields[i].name, i + 1 < WT_COUNT_OF(fields) ? ',' : '\n');
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        fprintf(out, "%s%c", fields[i].name, i + 1 < G_N_ELEMENTS(fields) ? ',' : '\n');
     for (const union wt_record *record; !ferror(out) && (record = wt_trace_any_record(trace));)
         write_row(out, trace, record);
     return trace->records;

@@ -1,23 +1,15 @@
-/* The input is a .ctx. It is read beside a small trace of the kind that it names, and is made to
- * name that trace, which a fuzzer could never do by chance. */
+/* The input is the records of a .ctx. They are read beside a small trace, after a start that names
+ * that trace, which a fuzzer could never do by chance. */
 #include <string.h>
 #include <xxhash.h>
 
-#include "format/ctx.h"
+#include "format/ctx_encode.h"
 #include "format/rows.h"
 #include "format/window.h"
 #include "tests/reader/every_command.h"
 
 #define WINDOWS 12
 #define FIRST_FRAME "frame,3,80000,4,0"
-
-struct ctx_start {
-    struct wt_ctx_header header;
-    struct wt_ctx_head capture_head;
-    struct wt_ctx_capture capture;
-    struct wt_ctx_head id_head;
-    struct wt_ctx_trace_id id;
-} __attribute__((packed));
 
 static const char rows[] =
     WT_ROWS_HEADER FIRST_FRAME "\n"
@@ -42,20 +34,33 @@ static struct bytes make_windows(void)
     return (struct bytes){&file, sizeof file};
 }
 
+/* The first byte chooses the trace's kind and the version; the records follow. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct ctx_start start;
-    size_t taken = size < sizeof start ? size : sizeof start;
-    memset(&start, 0, sizeof start);
-    memcpy(&start, data, taken);
-    struct bytes trace = {rows, sizeof rows - 1};
-    start.id.hash = XXH3_64bits(FIRST_FRAME, strlen(FIRST_FRAME));
-    if (start.capture.trace_kind != WT_TRACE_ROWS) {
-        trace = make_windows();
-        start.id.hash = XXH3_64bits((const char *)trace.data + sizeof(struct wt_window_header),
-                                    sizeof(struct wt_window));
+    if (!size)
+        return 0;
+    struct bytes trace = data[0] & 1 ? (struct bytes){rows, sizeof rows - 1} : make_windows();
+    uint32_t kind = data[0] & 1 ? WT_TRACE_ROWS : WT_TRACE_WINDOWS;
+    struct wt_ctx_trace_id id = {
+        data[0] & 1 ? XXH3_64bits(FIRST_FRAME, strlen(FIRST_FRAME))
+                    : XXH3_64bits((const char *)trace.data + sizeof(struct wt_window_header),
+                                  sizeof(struct wt_window))};
+    struct wt_ctx_header header = {WT_CTX_MAGIC, data[0] & 2 ? 1 : WT_CTX_VERSION};
+    static uint8_t start[4 * WT_CTX_MAX_ENCODED];
+    uint8_t *end = mempcpy(start, &header, sizeof header);
+    if (header.version == 1) {
+        end =
+            mempcpy(mempcpy(end, (uint16_t[]){WT_CTX_CAPTURE, sizeof kind}, 4), &kind, sizeof kind);
+        end = mempcpy(mempcpy(end, (uint16_t[]){WT_CTX_TRACE_ID, sizeof id}, 4), &id, sizeof id);
+    } else {
+        for (uint32_t cause = 0; cause < WT_N_CAUSES; cause++)
+            end +=
+                wt_ctx_encode(end, WT_CTX_CAUSE, &(struct wt_ctx_cause){cause, *wt_cause(cause)});
+        end += wt_ctx_encode(end, WT_CTX_CAPTURE,
+                             &(struct wt_ctx_capture){.trace_kind = kind, .watched = ~0U});
+        end += wt_ctx_encode(end, WT_CTX_TRACE_ID, &id);
     }
-    run_every_command(trace, (struct bytes){&start, taken},
-                      (struct bytes){data + taken, size - taken});
+    run_every_command(trace, (struct bytes){start, (size_t)(end - start)},
+                      (struct bytes){data + 1, size - 1});
     return 0;
 }

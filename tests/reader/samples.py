@@ -85,7 +85,7 @@ def ns(**ms):
     return {name: round(value * MS) for name, value in ms.items()}
 
 
-class Scene:
+class Sample:
     """A capture in the making: spans follow each other, and each state is given in ms."""
 
     def __init__(self):
@@ -148,31 +148,31 @@ class Scene:
         return write_context(path, self.records, **facts)
 
 
-def everything(scene, text):
+def everything(capture, text):
     """Adds a record of every kind of evidence, with `text` wherever the target names a thing."""
-    return scene.add(
+    return capture.add(
         ctx.Stack(1, f"{text} (lib{text})\nmain (target)\n"),
         ctx.Thread(tid=LOOP, is_loop=1, comm=text, state_ns=ns(on_cpu=90, run_queue=70)),
         ctx.Rival(loop_ns=70 * MS, pid=7, comm=text),
         ctx.FaultFile(major=1, fault_ns=MS, path=text),
         ctx.Limits(quota_us=50000, period_us=100000, allowed_cpus=2, online_cpus=2, affinity=text),
         ctx.Note(text=text),
-        ctx.Hang(scene.now, scene.now + 60 * MS, LOOP, 1, 1, ctx.SPAN_WINDOW),
-        ctx.Compile(scene.us(-9), scene.us(-8), scene.us(15), 0xdd, 6, LOOP + 1, 1, 4),
-        ctx.Sample(scene.now + MS, MS, LOOP, 1),
+        ctx.Hang(capture.now, capture.now + 60 * MS, LOOP, 1, 1, ctx.SPAN_WINDOW),
+        ctx.Compile(capture.us(-9), capture.us(-8), capture.us(15), 0xdd, 6, LOOP + 1, 1, 4),
+        ctx.Sample(capture.now + MS, MS, LOOP, 1),
     ).off_cpu(70, "run_queue", stack=1, run_queue_ns=70 * MS, rival_pid=7, rival=text)
 
 
 def rich_windows(text="name"):
-    scene = Scene().prompt(on_cpu=30).window(3, on_cpu=10, record={"ram_moved": 2})
-    everything(scene, text).window(on_cpu=10, run_queue=70, record={"file_reads": 5})
-    return scene.window(8, on_cpu=9, page_fault=1)
+    capture = Sample().prompt(on_cpu=30).window(3, on_cpu=10, record={"ram_moved": 2})
+    everything(capture, text).window(on_cpu=10, run_queue=70, record={"file_reads": 5})
+    return capture.window(8, on_cpu=9, page_fault=1)
 
 
 def rich_frames(text="name"):
-    scene = everything(Scene().frame(3, on_cpu=10), text)
-    events = [event(8, scene.us(1), 1, 0, pipeline=0xaa),
-              event(1, scene.us(20), scene.us(1), scene.us(15), scene.us(19), scene.us(20),
+    capture = everything(Sample().frame(3, on_cpu=10), text)
+    events = [event(8, capture.us(1), 1, 0, pipeline=0xaa),
+              event(1, capture.us(20), capture.us(1), capture.us(15), capture.us(19), capture.us(20),
                     pipeline=4, shader=0xbb, ticket=7),
-              event(9, scene.us(79), 5, 45000, 9, 1)]
-    return scene.frame(events=events, on_cpu=10, run_queue=70).frame(8, on_cpu=10)
+              event(9, capture.us(79), 5, 45000, 9, 1)]
+    return capture.frame(events=events, on_cpu=10, run_queue=70).frame(8, on_cpu=10)

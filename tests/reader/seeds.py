@@ -12,8 +12,11 @@ if len(sys.argv) != 2:
 traces, contexts = (Path(sys.argv[1], name) for name in ("trace", "ctx"))
 for folder in (traces, contexts):
     folder.mkdir(parents=True, exist_ok=True)
-for name, scene in (("windows", rich_windows()), ("frames", rich_frames())):
-    scene.write(traces / name)
-    (traces / f"{name}.ctx").rename(contexts / name)
+for name, capture in (("windows", rich_windows()), ("frames", rich_frames())):
+    capture.write(traces / name)
+    # fuzz_ctx takes the kind of trace and the version from the first byte.
+    context = traces / f"{name}.ctx"
+    (contexts / name).write_bytes(bytes([2 + (name == "frames")]) + context.read_bytes()[16:])
+    context.unlink()
 (traces / "example").write_text(EXAMPLE)
 (traces / "example.gz").write_bytes(gzip.compress(EXAMPLE.encode()))

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reader/base/quantile.h"
-#include "reader/base/top.h"
-#include "reader/diff/bootstrap.h"
-#include "reader/frames/jobs.h"
+#include "analysis/base/quantile.h"
+#include "analysis/base/top.h"
+#include "analysis/diff/bootstrap.h"
+#include "analysis/frames/jobs.h"
 #include "reader/output/number.h"
 #include "tests/support/unit.h"
 
@@ -21,17 +21,17 @@ TEST(percentiles_equal_those_of_the_sorted_values)
 {
     srand48(1);
     for (size_t count = 1; count < 400; count++) {
-        struct wt_vec values = {0};
+        GArray *values = NULL;
         double sorted[400];
         for (size_t i = 0; i < count; i++) /* from all alike to all different */
             WT_ADD(&values, double) = sorted[i] = (double)(lrand48() % (1L << count % 20));
         qsort(sorted, count, sizeof *sorted, ascending);
-        struct wt_percentiles found = wt_percentiles(&values);
+        struct wt_percentiles found = wt_percentiles(values);
         assert_true(found.p50 == sorted[count / 2]);
         assert_true(found.p90 == sorted[(size_t)(0.9 * (double)count)]);
         assert_true(found.p99 == sorted[(size_t)(0.99 * (double)count)]);
         assert_true(found.max == sorted[count - 1]);
-        wt_vec_free(&values);
+        wt_array_free(&values);
     }
 }
 
@@ -39,18 +39,18 @@ TEST(the_top_holds_the_largest_and_the_earlier_of_equals)
 {
     struct wt_top top = {0};
     for (uint64_t i = 0; i < 1000; i++)
-        WT_OFFER(&top, 12, (&(struct wt_rank){(double)(i % 100), i}));
-    wt_top_settle(&top, 12, sizeof(struct wt_rank));
-    assert_int_equal(top.items.count, 12);
+        WT_TOP_ADD(&top, 12, (&(struct wt_rank){(double)(i % 100), i}));
+    wt_top_settle(&top, 12);
+    assert_int_equal(wt_count(top.items), 12);
     for (size_t i = 0; i < 12; i++)
-        assert_int_equal(WT_AT(&top.items, struct wt_rank, i).order,
+        assert_int_equal(WT_AT(top.items, struct wt_rank, i).order,
                          i < 10 ? 99 + 100 * i : 98 + 100 * (i - 10));
-    wt_vec_free(&top.items);
+    wt_array_free(&top.items);
 }
 
 TEST(overlap_equals_the_sum_over_every_pair)
 {
-    struct wt_vec jobs = {0};
+    GArray *jobs = NULL;
     srand48(2);
     for (int i = 0; i < 500; i++) {
         uint64_t start = 1 + (uint64_t)lrand48() % 5000;
@@ -60,16 +60,16 @@ TEST(overlap_equals_the_sum_over_every_pair)
                                     .kind = (uint16_t)(i % 3)};
     }
     double expected = 0;
-    WT_EACH (const struct wt_ctx_compile, a, &jobs) {
-        WT_EACH (const struct wt_ctx_compile, b, &jobs) {
+    WT_EACH (const struct wt_ctx_compile, a, jobs) {
+        WT_EACH (const struct wt_ctx_compile, b, jobs) {
             if (a->kind == WTRACE_JOB_REQUIRED && b->kind == WTRACE_JOB_SPECULATIVE)
                 expected += fmax(fmin((double)a->finish_us, (double)b->finish_us) -
                                      fmax((double)a->start_us, (double)b->start_us),
                                  0);
         }
     }
-    assert_true(expected > 0 && wt_jobs_overlap_us(&jobs) == expected);
-    wt_vec_free(&jobs);
+    assert_true(expected > 0 && wt_jobs_overlap_us(jobs) == expected);
+    wt_array_free(&jobs);
 }
 
 TEST(every_double_reads_back_exactly)
@@ -110,8 +110,8 @@ static int count_alarms(int pairs, int windows, double b_ms)
         struct wt_series a = {0}, b = {0};
         double a_mean = correlated_run(&a, windows, 50), b_mean = correlated_run(&b, windows, b_ms);
         alarms += fabs(b_mean - a_mean) > wt_bootstrap_margin(&a, &b, mean_ms);
-        wt_vec_free(&a.buckets);
-        wt_vec_free(&b.buckets);
+        wt_array_free(&a.buckets);
+        wt_array_free(&b.buckets);
     }
     return alarms;
 }

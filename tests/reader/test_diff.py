@@ -4,7 +4,7 @@ import random
 import pytest
 from pytest import approx
 
-from samples import (EXAMPLE, Scene, by, event, frame_text, result, window, write_rows,
+from samples import (EXAMPLE, Sample, by, event, frame_text, result, window, write_rows,
                      write_windows, wtrace)
 from support import ctx
 
@@ -12,7 +12,7 @@ from support import ctx
 @pytest.fixture
 def runs(tmp_path):
     def write(a, b):
-        return [run.write(tmp_path / name) if isinstance(run, Scene) else
+        return [run.write(tmp_path / name) if isinstance(run, Sample) else
                 write_windows(tmp_path / name, run) for name, run in (("a", a), ("b", b))]
     return write
 
@@ -74,8 +74,8 @@ def test_too_few_windows_give_no_interval_and_pass_no_check(runs):
 
 
 def test_kernel_causes_unequal_work_and_a_cold_cache_are_shown(runs):
-    cold = Scene().window(20, on_cpu=10, disk=30, usage={"disk_bytes": 1 << 20})
-    diff = result("diff", *runs(cold, Scene().window(40, on_cpu=10)))
+    cold = Sample().window(20, on_cpu=10, disk=30, usage={"disk_bytes": 1 << 20})
+    diff = result("diff", *runs(cold, Sample().window(40, on_cpu=10)))
     assert (diff["causes"][0]["name"], diff["causes"][0]["delta"]) == ("disk", -30)
     unequal, cache = diff["warnings"]
     assert "20 tokens in A and 40 in B" in unequal and "cold page cache" in cache
@@ -92,8 +92,8 @@ def test_one_fence_wait_that_fell_while_another_rose_is_shown(tmp_path):
 
 
 def compiling(hashes, slow_frames):
-    scene = Scene().add(*(ctx.Compile(1, 2, 2 + each, each, each, 9) for each in hashes))
-    return scene.frame(100 - slow_frames, on_cpu=10).frame(slow_frames, on_cpu=80)
+    capture = Sample().add(*(ctx.Compile(1, 2, 2 + each, each, each, 9) for each in hashes))
+    return capture.frame(100 - slow_frames, on_cpu=10).frame(slow_frames, on_cpu=80)
 
 
 def test_shaders_compiled_in_both_runs_are_listed(runs):
@@ -111,10 +111,10 @@ def test_frames_are_compared_by_percentiles_with_a_warning_for_a_warm_cache(runs
 
 
 def test_a_run_differs_from_itself_in_no_digit_and_the_answer_repeats(tmp_path):
-    scene, pick = Scene(), random.Random(1)
+    capture, pick = Sample(), random.Random(1)
     for _ in range(2000):
-        scene.frame(on_cpu=pick.randrange(5000, 40_000) / 1000)
-    trace = scene.write(tmp_path / "run")
+        capture.frame(on_cpu=pick.randrange(5000, 40_000) / 1000)
+    trace = capture.write(tmp_path / "run")
     first, *others = (result("diff", trace, trace) for _ in range(4))
     assert {row["delta"] for row in first["measures"]} == {0}
     assert others == [first] * 3

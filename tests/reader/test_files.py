@@ -177,11 +177,11 @@ def test_standard_output_that_cannot_be_written_is_an_error():
     assert "cannot write to standard output" in done.stderr
 
 
-@pytest.mark.parametrize("scene", [rich_windows, rich_frames])
-def test_names_from_the_target_stay_text(tmp_path, scene):
+@pytest.mark.parametrize("capture", [rich_windows, rich_frames])
+def test_names_from_the_target_stay_text(tmp_path, capture):
     name = '\x1b[2J"{x}\udcff\\%s'
     shown = '\\x1b[2J"{x}\\xff\\%s'
-    path = scene(name).write(tmp_path / "run\x1b", comm=name)
+    path = capture(name).write(tmp_path / "run\x1b", comm=name)
     for command in ([path], ["why", path], ["diff", path, path], ["timeline", path, "-o", "-"]):
         assert "\x1b" not in wtrace(*command, errors="strict").stdout
     assert f"a neighbour had it: {shown}, pid 7" in wtrace("why", path).stdout

@@ -10,7 +10,7 @@ from support import ctx
 
 EXTREMES = [0, 1, 2, 1000, 2 ** 16 - 1, 2 ** 32 - 1, 2 ** 53, 2 ** 63, 2 ** 64 - 1]
 LIMITS = {"H": 2 ** 16, "I": 2 ** 32, "Q": 2 ** 64}
-SCENES = pytest.mark.parametrize("scene", [rich_windows, rich_frames])
+SCENES = pytest.mark.parametrize("capture", [rich_windows, rich_frames])
 
 
 def check_every_command(path):
@@ -36,18 +36,18 @@ def with_extreme_field(record, pick):
 
 @SCENES
 @pytest.mark.parametrize("seed", range(15))
-def test_a_ctx_with_any_values_still_adds_up(tmp_path, scene, seed):
-    pick, made = random.Random(seed), scene()
+def test_a_ctx_with_any_values_still_adds_up(tmp_path, capture, seed):
+    pick, made = random.Random(seed), capture()
     made.records = [with_extreme_field(record, pick) for record in made.records]
     check_every_command(made.write(tmp_path / "run"))
 
 
 @SCENES
 @pytest.mark.parametrize("seed", range(15))
-def test_a_damaged_trace_is_read_or_refused_in_one_line(tmp_path, scene, seed):
-    pick, path = random.Random(seed), scene().write(tmp_path / "run")
+def test_a_damaged_trace_is_read_or_refused_in_one_line(tmp_path, capture, seed):
+    pick, path = random.Random(seed), capture().write(tmp_path / "run")
     data = bytearray(path.read_bytes())
-    for _ in range(1 if scene is rich_frames else 30):
+    for _ in range(1 if capture is rich_frames else 30):
         data[pick.randrange(len(data) // 3, len(data))] = pick.choice(b"0179,\n\x7f\xf0\xff")
     path.write_bytes(data)
     done = wtrace(path, status=None)
@@ -58,8 +58,8 @@ def test_a_damaged_trace_is_read_or_refused_in_one_line(tmp_path, scene, seed):
 
 
 @SCENES
-def test_a_capture_that_still_grows_can_be_read_at_any_length(tmp_path, scene):
-    pick, path = random.Random(1), scene().write(tmp_path / "run")
+def test_a_capture_that_still_grows_can_be_read_at_any_length(tmp_path, capture):
+    pick, path = random.Random(1), capture().write(tmp_path / "run")
     files = {each: each.read_bytes() for each in tmp_path.iterdir()}
     whole_ms = result("why", path)["wall_ms"]
     for _ in range(40):

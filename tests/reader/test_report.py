@@ -49,7 +49,7 @@ def texts(elements):
 def test_the_page_has_the_verdict_and_the_charts_and_a_worst_case_opens(report, browser, tmp_path):
     path = rich_windows("backup").write(tmp_path / "run.bin")
     find = report(path)
-    assert texts(find(".verdict.bad .text")) == [result("why", path)["verdict"]]
+    assert texts(find(".verdict.bad .text")) == [result("why", path)["verdict"].replace("`", "")]
     assert {"Time per window, by phase", "Time per window, by cause", "Distribution",
             "File reads that follow the moves"} <= set(texts(find("h2")))
     summary, = find("summary")

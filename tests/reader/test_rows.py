@@ -3,7 +3,7 @@ import csv
 
 from pytest import approx
 
-from samples import EXAMPLE, Scene, by, event, frame_text, result, write_context, write_rows, wtrace
+from samples import EXAMPLE, Sample, by, event, frame_text, result, write_context, write_rows, wtrace
 from support import ctx
 
 
@@ -57,7 +57,7 @@ def test_times_that_cannot_be_true_count_as_zero_with_a_note(tmp_path):
 
 
 def test_ctx_adds_percentiles_and_lows_over_every_frame(tmp_path):
-    path = Scene().frame(198, on_cpu=10).frame(on_cpu=60).frame(on_cpu=100).write(tmp_path / "run")
+    path = Sample().frame(198, on_cpu=10).frame(on_cpu=60).frame(on_cpu=100).write(tmp_path / "run")
     summary = result(path)
     times = summary["frame_ms"]
     assert (summary["frames"], summary["lost"], times["count"]) == (2, 0, 200)

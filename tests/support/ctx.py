@@ -1,13 +1,15 @@
 """The .ctx format, written down a second time so that tests do not trust the C code.
 
-Each kind of record is a named tuple whose fields default to zero. Arrays are dicts by name, as in
-`span.self_ns["run_queue"]`; when writing, names may be left out.
+It reads both versions, and writes version 1. Each kind of record is a named tuple whose fields
+default to zero. Arrays are dicts by name, as in `span.self_ns["run_queue"]`; when writing, names
+may be left out. A state is an index into STATES, or its name if version 1 had none for it.
 """
 import struct
 from collections import namedtuple
 from pathlib import Path
 
-CTX_HEADER = b"WTRACE_CTX\n\0" + struct.pack("<I", 1)
+MAGIC = b"WTRACE_CTX\n\0"
+CTX_HEADER = MAGIC + struct.pack("<I", 1)
 STATES = ("on_cpu", "run_queue", "cpu_throttled", "disk", "page_fault", "mutex", "wait", "sleep",
           "stopped", "gpu")
 DECLARED = ("compile", "queue", "pipeline", "gpu", "pacing", "background")
@@ -15,7 +17,7 @@ ALL_STATES = (1 << len(STATES)) - 1
 TRACE_WINDOWS, TRACE_ROWS = 1, 2
 END_NOT_YET, END_SIGNAL, END_DURATION, END_TARGET_EXIT, END_WRITE_ERROR, END_EXCERPT = range(6)
 SPAN_WINDOW, SPAN_FRAME, SPAN_PROMPT = 1, 2, 3
-IN_TRACE, HAS_USAGE = 1, 2
+IN_TRACE, HAS_USAGE, HAS_PATH = 1, 2, 4
 JOB_REQUIRED, JOB_SPECULATIVE, JOB_PIPELINE = range(3)
 
 _ARRAYS = {"states": STATES, "declared": DECLARED}
@@ -77,17 +79,87 @@ def _unpack(kind, body):
     return kind(*values)
 
 
-def read_ctx(path):
-    """The whole records so far, in order, without those of an unknown kind."""
-    data = Path(path).read_bytes()
-    assert data[:16] == CTX_HEADER
-    records, at = [], 16
+def _read_version_1(data):
+    at = 0
     while at + 4 <= len(data):
         number, size = struct.unpack_from("<HH", data, at)
         at += 4 + size
         if at <= len(data) and number in _KINDS:
-            records.append(_unpack(_KINDS[number], data[at - size:at]))
-    return records
+            yield _unpack(_KINDS[number], data[at - size:at])
+
+
+def _varint(data, at):
+    value = shift = 0
+    while data[at] & 0x80:
+        value, shift, at = value | (data[at] & 0x7f) << shift, shift + 7, at + 1
+    return value | data[at] << shift, at + 1
+
+
+def _numbers(data):
+    at = 0
+    while at < len(data):
+        value, at = _varint(data, at)
+        yield value
+
+
+def wire_fields(data):
+    """The (number, value) pairs of a Protocol Buffers message, up to where it is cut short."""
+    at = 0
+    while at < len(data):
+        try:
+            key, at = _varint(data, at)
+            value, at = _varint(data, at)
+        except IndexError:
+            return
+        if key & 7:
+            value, at = data[at:at + value], at + value
+        if at <= len(data):
+            yield key >> 3, value
+
+
+def _convert(kind, fields, states):
+    values = {}
+    for number, (name, code) in enumerate(zip(kind._fields, kind.CODES), 1):
+        value = fields.get(number, 0 if code in "HIQ" else b"")
+        if code in _ARRAYS:
+            cells, names = list(_numbers(value)), states if code == "states" else DECLARED
+            value = {**dict.fromkeys(_ARRAYS[code], 0),
+                     **{names[i]: cell for i, cell in zip(cells[::2], cells[1::2])}}
+        elif isinstance(value, bytes):
+            value = value.decode(errors="surrogateescape")
+        elif name == "end_ns":
+            value += values["start_ns"]
+        elif name == "state":
+            value = STATES.index(states[value]) if states.get(value) in STATES \
+                else states.get(value, value)
+        elif name == "kernel_states":
+            value = sum(1 << STATES.index(state) for bit, state in states.items()
+                        if value >> bit & 1 and state in STATES)
+        values[name] = value
+    return kind(**values)
+
+
+def _read_version_2(data):
+    cause, frame, states, frames = 15, 16, {}, {}
+    for number, body in wire_fields(data):
+        fields = dict(wire_fields(body))
+        if number == cause:
+            name = fields[2].decode()
+            states[fields.get(1, 0)] = {"lock": "mutex", "gpu_wait": "gpu"}.get(name, name)
+        elif number == frame:
+            line = fields[2] + (b" (%s)" % fields[3] if 3 in fields else b"") + b"\n"
+            frames[fields[1]] = line.decode(errors="surrogateescape")
+        elif number == Stack.KIND:
+            yield Stack(fields[1], "".join(frames[i] for i in _numbers(fields.get(2, b""))))
+        elif number in _KINDS:
+            yield _convert(_KINDS[number], fields, states)
+
+
+def read_ctx(path):
+    """The whole records so far, in order, without the kinds that version 1 did not have."""
+    data = Path(path).read_bytes()
+    assert data[:12] == MAGIC
+    return list({1: _read_version_1, 2: _read_version_2}[data[12]](data[16:]))
 
 
 def only(kind, records):

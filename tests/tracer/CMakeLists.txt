@@ -33,18 +33,11 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND NOT WTRACE_SANITIZE
   add_custom_target(bpf_arm64 ALL DEPENDS ${arm64_objects})
 endif()
 
-wtrace_unit_test(test_account wt_account)
+wtrace_unit_test(test_account wt_analysis)
 wtrace_unit_test(test_bpf_logic)
 wtrace_unit_test(test_entry_site)
 target_sources(tracer_test_entry_site PRIVATE ${PROJECT_SOURCE_DIR}/loader/probes/entry_site.c)
-wtrace_unit_test(test_exec wt_account)
-set(exec_sources process/mappings.c process/proc.c process/target.c say.c)
-list(TRANSFORM exec_sources PREPEND ${PROJECT_SOURCE_DIR}/loader/)
-target_sources(tracer_test_exec PRIVATE ${exec_sources})
-target_compile_definitions(tracer_test_exec PRIVATE
-  PUPPET="$<TARGET_FILE:puppet>" PUPPET_V2="$<TARGET_FILE:puppet_v2>")
-wtrace_unit_test(test_pace)
-target_sources(tracer_test_pace PRIVATE ${PROJECT_SOURCE_DIR}/loader/watch/pace.c)
+wtrace_unit_test(test_pace wt_analysis)
 
 wtrace_pytest(test_errors privileged)
 wtrace_pytest(test_faults privileged)

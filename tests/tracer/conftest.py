@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from support.cgroup import Cgroup
 from support.paths import ENGINE, TRACER
-from support.process import run, wait_until
+from support.process import run
 from support.tracing import PUPPET, Puppet, Tracer
 
 
@@ -52,37 +53,17 @@ def model():
         yield path
 
 
-class Quota:
-    """A cgroup of the test's own, on whichever hierarchy has the cpu controller."""
-
-    def __init__(self):
-        v1 = Path("/sys/fs/cgroup/cpu")
-        self.is_v1 = (v1 / "cpu.cfs_quota_us").exists()
-        self.folder = (v1 if self.is_v1 else v1.parent) / f"wtrace-test-{os.getpid()}"
-        self.folder.mkdir()
-
-    def limit(self, pid, cpus):
-        quota_us = int(cpus * 100000)
-        if self.is_v1:
-            (self.folder / "cpu.cfs_quota_us").write_text(str(quota_us))
-        else:
-            (self.folder / "cpu.max").write_text(f"{quota_us} 100000")
-        (self.folder / "cgroup.procs").write_text(str(pid))
-
-    def throttled_ms(self):
-        stat = dict(line.split() for line in (self.folder / "cpu.stat").read_text().splitlines())
-        if self.is_v1:
-            return int(stat["throttled_time"]) / 1e6
-        return int(stat["throttled_usec"]) / 1e3
-
-    def remove(self):
-        wait_until(lambda: not (self.folder / "cgroup.procs").read_text(), "the cgroup to empty")
-        self.folder.rmdir()
-
-
 @pytest.fixture
 def quota(root):
     """Name it before `spawn` and the fixtures that use that, so that it is removed after them."""
-    group = Quota()
+    group = Cgroup("cpu")
+    yield group
+    group.remove()
+
+
+@pytest.fixture
+def memory(root):
+    """The same for a memory limit."""
+    group = Cgroup("memory")
     yield group
     group.remove()

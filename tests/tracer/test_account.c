@@ -1,11 +1,11 @@
 /* The division of a span's time among causes. */
 #include "tests/support/unit.h"
 
-#include "reader/account.h"
+#include "analysis/account.h"
 
 #define MS 1000000ULL
-#define SELF(state) span.usage.self_ns[WT_STATE_##state]
-#define HELD(state) span.usage.held_ns[WT_STATE_##state]
+#define SELF(state) span.usage.self_ns[WT_CAUSE_##state]
+#define HELD(state) span.usage.held_ns[WT_CAUSE_##state]
 #define DECLARED(what) span.declared_us[WTRACE_DECLARED_##what]
 #define EXPECT(cause, want) \
     assert_float_equal((float)wt_account_span(&span, 16).ms[WT_CAUSE_##cause], want, 1e-3F)
@@ -19,7 +19,7 @@ TEST(what_the_kernel_did_not_see_is_unexplained)
 {
     struct wt_ctx_span span = span_of(WT_SPAN_WINDOW, 100);
     SELF(ON_CPU) = 30 * MS;
-    SELF(THROTTLED) = 61 * MS;
+    SELF(CPU_THROTTLED) = 61 * MS;
     EXPECT(CPU_THROTTLED, 61);
     EXPECT(UNEXPLAINED, 9);
 }
@@ -40,7 +40,7 @@ TEST(a_wait_that_no_worker_covers_and_a_mutex_are_locks)
 {
     struct wt_ctx_span span = span_of(WT_SPAN_WINDOW, 100);
     SELF(WAIT) = 60 * MS;
-    SELF(MUTEX) = 40 * MS;
+    SELF(LOCK) = 40 * MS;
     HELD(ON_CPU) = 10 * MS;
     EXPECT(LOCK, 90);
 }
@@ -62,7 +62,7 @@ TEST(a_throttled_compile_is_the_quotas_fault)
     struct wt_ctx_span span = span_of(WT_SPAN_FRAME, 110);
     SELF(ON_CPU) = HELD(ON_CPU) = 10 * MS;
     SELF(WAIT) = 100 * MS;
-    HELD(THROTTLED) = 90 * MS;
+    HELD(CPU_THROTTLED) = 90 * MS;
     DECLARED(COMPILE) = 100000;
     EXPECT(CPU_THROTTLED, 90);
     EXPECT(SHADER_COMPILE, 10);
@@ -73,7 +73,7 @@ TEST(a_compiles_minor_faults_are_its_own_and_major_ones_are_not)
 {
     struct wt_ctx_span span = span_of(WT_SPAN_FRAME, 100);
     SELF(WAIT) = 100 * MS;
-    HELD(ON_CPU) = HELD(FAULT) = 50 * MS;
+    HELD(ON_CPU) = HELD(PAGE_FAULT) = 50 * MS;
     DECLARED(COMPILE) = 100000;
     EXPECT(SHADER_COMPILE, 100);
     span.usage.major_faults = 1;
@@ -106,7 +106,7 @@ TEST(causes_add_up_to_the_wall_time_for_any_span)
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         struct wt_ctx_span span;
-        for (size_t at = 0; at < sizeof span; at += sizeof seed) {
+        for (size_t at = 0; at < offsetof(struct wt_ctx_span, n_parts); at += sizeof seed) {
             uint64_t word = next_random(&seed) >> next_random(&seed) % 64;
             memcpy((char *)&span + at, &word, sizeof word);
         }
@@ -114,7 +114,7 @@ TEST(causes_add_up_to_the_wall_time_for_any_span)
         struct wt_account account = wt_account_span(&span, 16);
         double wall = span.end_ns > span.start_ns ? (double)(span.end_ns - span.start_ns) / 1e6 : 0;
         double sum = 0;
-        for (int cause = 0; cause < WT_N_CAUSES; cause++) {
+        for (int cause = 0; cause < WT_MAX_CAUSES; cause++) {
             assert_true(account.ms[cause] >= 0);
             sum += account.ms[cause];
         }

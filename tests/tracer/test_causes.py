@@ -116,7 +116,8 @@ def test_too_many_threads(spawn, trace, model, out):
                          ids=["pinned", "free", "four threads"])
 def test_a_cpu_quota(quota, spawn, trace, model, out, threads, before):
     engine = Engine(spawn, model, "--threads", threads, before=before).serve()
-    quota.limit(engine.pid, 0.4)
+    quota.limit_cpus(0.4)
+    quota.add(engine.pid)
     tracer = trace("--pid", engine.pid, "-o", out)
     engine.serve()
     throttled = quota.throttled_ms()  # a sum over CPUs, so it is the wall time only when pinned

@@ -110,7 +110,8 @@ def test_a_server_with_four_slots(llama, spawn, trace, model, out):
 
 def test_why_names_a_quota(quota, llama, spawn, trace, model, out):
     server = Server(spawn, llama, model, 1)
-    quota.limit(server.pid, 0.2)  # well under half: time that the host steals counts as on_cpu
+    quota.limit_cpus(0.2)
+    quota.add(server.pid)
     tracer = trace("--pid", server.pid, "-o", out)
     server.complete(310)
     tracer.stop()

@@ -1,7 +1,7 @@
 /* What counts as slow for a stream. */
 #include "tests/support/unit.h"
 
-#include "loader/watch/pace.h"
+#include "analysis/pace.h"
 
 #define MS 1000000ULL
 

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0
+ *
+ * Stacks: of threads as they block, and of those that the sampling tick finds on a CPU.
+ */
+#include "bpf/kernel/stack.h"
+
+#include <linux/bpf_perf_event.h>
+
+#include <bpf/bpf_tracing.h>
+
+#define PAGE 4096
+#define WORKER_STACK_NS WT_MS /* all workers together send 1000 sampled stacks a second */
+
+struct copy {
+    struct wt_stack_message message;
+    uint8_t bytes[WT_STACK_BYTES];
+};
+
+WT_MAP(wt_copies, PERCPU_ARRAY, 1, uint32_t, struct copy, 0);
+
+/* Above a thread's stack is its thread-local storage; above the first one's, the arguments. */
+static __always_inline uint64_t bytes_in_use(const struct task_struct *task, uint64_t sp)
+{
+#ifdef __TARGET_ARCH_x86
+    uint64_t top = task->thread.fsbase;
+#else
+    uint64_t top = task->thread.uw.tp_value;
+#endif
+    return min_u64(task->pid == task->tgid ? task->mm->start_stack - sp : top - sp, WT_STACK_BYTES);
+}
+
+/* Page by page, since a copy that runs into a missing page fails whole. */
+static __always_inline uint64_t copy_bytes(uint8_t *to, uint64_t sp, uint64_t wanted)
+{
+    uint64_t size = 0;
+    for (int page = 0; page < WT_STACK_BYTES / PAGE && size < wanted; page++) {
+        uint64_t step = min_u64(PAGE - (sp + size) % PAGE, wanted - size);
+        barrier_var(step);
+        barrier_var(size);
+        if (step > PAGE || size > WT_STACK_BYTES - PAGE ||
+            bpf_probe_read_user(to + size, (uint32_t)step, (const void *)(sp + size)))
+            break;
+        size += step;
+    }
+    return size;
+}
+
+__noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32_t with_bytes)
+{
+    struct wt_capture *capture = the_capture();
+    struct copy *copy = bpf_map_lookup_elem(&wt_copies, &(uint32_t){0});
+    if (!capture || !copy || !capture->on)
+        return false;
+    struct task_struct *task = bpf_get_current_task_btf();
+    struct user_regs regs = user_regs_of(task);
+    uint64_t used = bpf_ringbuf_query(&wt_ring, BPF_RB_AVAIL_DATA),
+             wanted = with_bytes ? bytes_in_use(task, regs.sp) : 0;
+    if (used + wanted >
+        capture->ring_bytes / 8 * 3) { /* what is left of context's half is for stretches */
+        __sync_fetch_and_add(&capture->context_lost, 1);
+        return false;
+    }
+    struct wt_stack_message *message = &copy->message;
+    uint64_t size = copy_bytes(copy->bytes, regs.sp, wanted);
+    message->head = (struct wt_message){(uint16_t)kind, WT_NO_LOOP, (uint32_t)task->pid};
+    describe_task(&message->task, capture, task);
+    message->time_ns = now;
+    message->state = state;
+    message->syscall = (int32_t)regs.syscall;
+    message->stack = (struct wt_raw_stack){regs.ip, regs.sp, regs.fp, regs.link, size};
+    barrier_var(size);
+    if (size > WT_STACK_BYTES)
+        return false;
+    size += sizeof *message;
+    return !bpf_ringbuf_output(&wt_ring, copy, size,
+                               wake_up_flag(capture, used + size + BPF_RINGBUF_HDR_SZ, size));
+}
+
+/* The tick also keeps the accounts of threads that never leave their CPU. */
+SEC("perf_event")
+int on_tick(struct bpf_perf_event_data *event)
+{
+    struct wt_capture *capture = the_capture();
+    struct wt_thread *thread = current_thread(capture);
+    if (!capture || !thread)
+        return 0;
+    struct task_struct *task = bpf_get_current_task_btf();
+    struct user_regs regs = user_regs_of(task);
+    uint64_t now = target_now(capture);
+    bool in_user_space = regs.ip == PT_REGS_IP(&event->regs);
+    if (regs.syscall >= 0 || in_user_space)
+        thread->in_fault = 0;
+    if (in_user_space)
+        thread->in_memory = 0;
+    settle(capture, thread, task, now);
+    report_if_due(thread, now);
+    wt_send_stack(WT_MESSAGE_SAMPLE, running_state(thread), now,
+                  thread->is_loop || within_ration(&capture->worker_stacks_ns, now, WORKER_STACK_NS,
+                                                   WT_SECOND / 4));
+    return 0;
+}

@@ -1,0 +1,14 @@
+#include "loader/probes/source.h"
+
+#include <errno.h>
+
+int wt_attach_uprobe(const struct wt_attachment *attachment, const struct bpf_program *program,
+                     size_t offset)
+{
+    LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = attachment->cookie);
+    if (!offset)
+        return -ENOEXEC;
+    return wt_links_add(attachment->links,
+                        bpf_program__attach_uprobe_opts(program, attachment->thread,
+                                                        attachment->path, offset, &options));
+}

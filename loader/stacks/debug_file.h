@@ -1,0 +1,12 @@
+/* Finds a binary's separate debug file, by its build id or its debug link. The target chooses
+ * both, so the file is opened inside the target's root and with its rights. Never the network. */
+#ifndef WT_LOADER_STACKS_DEBUG_FILE_H
+#define WT_LOADER_STACKS_DEBUG_FILE_H
+
+#include <elfutils/libdwfl.h>
+
+/* For Dwfl_Callbacks. The module's user data is its struct wt_module. */
+int wt_find_debug_file(Dwfl_Module *dwfl, void **data, const char *name, Dwarf_Addr base,
+                       const char *file, const char *link, GElf_Word crc, char **found);
+
+#endif

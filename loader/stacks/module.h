@@ -1,0 +1,49 @@
+/* One binary of a process: its functions, its source lines and its code. The file is not trusted.
+ */
+#ifndef WT_LOADER_STACKS_MODULE_H
+#define WT_LOADER_STACKS_MODULE_H
+
+#include <elfutils/libdwfl.h>
+
+#include "analysis/base/array.h"
+#include "format/ctx.h"
+
+enum wt_code_kind {
+    WT_CODE_OTHER,
+    WT_CODE_SYSTEM,    /* libc and the vdso, which work for their caller */
+    WT_CODE_GPU_DRIVER /* CUDA's and ROCm's, which spin while they wait for the device */
+};
+
+/* Whose files a process's debug files are looked for among, and with whose rights. */
+struct wt_file_view {
+    int root;
+    uid_t uid;
+    gid_t gid;
+};
+
+struct wt_module {
+    uint64_t start, end;
+    uint64_t ino, base; /* of its mapping */
+    Dwfl_Module *dwfl;
+    char *path; /* as the process sees it */
+    enum wt_code_kind kind;
+    const struct wt_file_view *view;
+    bool has_shared_dwarf; /* the file that dwz moved its strings to has been opened */
+    bool is_indexed;
+    GArray *functions, *units; /* by address */
+};
+
+struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t ino,
+                                const struct wt_file_view *view);
+void wt_module_free(void *module);
+
+#define WT_MAX_INLINED 4
+
+/* Fills in the frames at an address, from the innermost inlined function. Returns how many. */
+size_t wt_module_frames(struct wt_module *module, uint64_t address,
+                        struct wt_ctx_frame frames[static WT_MAX_INLINED]);
+
+/* Whether the instruction at an address is in a loop that only waits for another thread. */
+bool wt_module_spins_at(const struct wt_module *module, uint64_t address);
+
+#endif

@@ -1,0 +1,45 @@
+/* Copies of the stacks of any process. Most are never needed, so each waits as raw bytes until a
+ * critical path asks for its frames. */
+#ifndef WT_LOADER_STACKS_STACKS_H
+#define WT_LOADER_STACKS_STACKS_H
+
+#include "loader/stacks/unwind.h"
+
+struct wt_stacks {
+    struct wt_dictionary *dictionary;
+    GHashTable *processes;  /* by pid */
+    size_t bytes;           /* in the copies that wait */
+    uint64_t busy_until_ns; /* a leaky bucket for the time that unwinding takes */
+};
+
+/* Counts its references. */
+struct wt_stack_copy {
+    struct wt_stacks *stacks;
+    uint32_t pid, id;
+    uint64_t ip, sp;
+    struct wt_raw_stack *raw; /* NULL once it has been unwound */
+};
+
+void wt_stacks_init(struct wt_stacks *stacks, struct wt_dictionary *dictionary);
+void wt_stacks_free(struct wt_stacks *stacks);
+
+/* Opens a process's binaries now, or looks for new ones, since it may be gone when they are needed.
+ */
+void wt_stacks_learn(struct wt_stacks *stacks, uint32_t pid);
+
+/* Closes the binaries of processes that have not been needed for a while. */
+void wt_stacks_trim(struct wt_stacks *stacks);
+
+/* NULL for a process outside our pid namespace. */
+struct wt_stack_copy *wt_stack_copy(struct wt_stacks *stacks,
+                                    const struct wt_stack_message *message);
+void wt_stack_release(void *copy);
+
+/* The stack's id in the dictionary; 0 for NULL, or if the tracer has no time for it. */
+uint32_t wt_stack_id(struct wt_stack_copy *copy);
+
+/* Whether the thread was in a spin loop; and whether in a GPU driver, or a call made by one. */
+bool wt_stack_spins(const struct wt_stack_copy *copy);
+bool wt_stack_is_in_gpu_driver(const struct wt_stack_copy *copy);
+
+#endif

@@ -1,0 +1,145 @@
+#include "loader/stacks/symbols.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "loader/process/mappings.h"
+#include "loader/process/proc.h"
+#include "loader/process/target.h"
+#include "loader/stacks/debug_file.h"
+
+struct update {
+    struct wt_symbols *symbols;
+    bool has_clash; /* other code is now where a known module was */
+};
+
+/* The vdso is no file, but ours is the same as the target's. */
+static int copy_own_vdso(void)
+{
+    const Elf64_Ehdr *vdso = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    int fd = vdso ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+    if (fd >= 0 && write(fd, vdso, vdso->e_shoff + vdso->e_shnum * sizeof(Elf64_Shdr)) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+struct wt_module *wt_module_at(const struct wt_symbols *symbols, uint64_t address)
+{
+    for (size_t i = 0; symbols->modules && i < symbols->modules->len; i++) {
+        struct wt_module *module = symbols->modules->pdata[i];
+        if (address >= module->start && address < module->end)
+            return module;
+    }
+    return NULL;
+}
+
+static void report_mapping(const struct wt_mapping *mapping, void *context)
+{
+    struct update *update = context;
+    struct wt_symbols *symbols = update->symbols;
+    const struct wt_module *known =
+        mapping->executable ? wt_module_at(symbols, mapping->start) : NULL;
+    update->has_clash |= known && (known->ino != mapping->ino || known->base != mapping->base);
+    int fd = known || !mapping->executable ? -1
+             : mapping->ino                ? wt_mapping_open(mapping)
+                                           : copy_own_vdso();
+    if (fd < 0)
+        return;
+    Dwfl_Module *module =
+        dwfl_report_elf(symbols->dwfl, mapping->path, mapping->path, fd, mapping->base, false);
+    if (!module) {
+        close(fd);
+        return;
+    }
+    struct wt_module *added = wt_module_new(module, mapping->path, mapping->ino, &symbols->view);
+    added->base = mapping->base;
+    g_ptr_array_add(symbols->modules, added);
+    symbols->has_gpu_driver |= added->kind == WT_CODE_GPU_DRIVER;
+}
+
+static void begin(struct wt_symbols *symbols, pid_t thread)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = wt_find_debug_file};
+    char root[64];
+    snprintf(root, sizeof root, "/proc/%d/root", thread);
+    wt_symbols_free(symbols);
+    symbols->view =
+        (struct wt_file_view){open(root, O_PATH | O_CLOEXEC), (uid_t)wt_proc_status(thread, "Uid:"),
+                              (gid_t)wt_proc_status(thread, "Gid:")};
+    symbols->dwfl = dwfl_begin(&callbacks);
+    symbols->modules = g_ptr_array_new_with_free_func(wt_module_free);
+    symbols->addresses = g_new0(struct wt_address, WT_ADDRESS_SLOTS);
+}
+
+static struct update add_modules(struct wt_symbols *symbols, pid_t thread)
+{
+    struct update update = {symbols, false};
+    dwfl_report_begin_add(symbols->dwfl);
+    wt_each_mapping(thread, report_mapping, &update);
+    dwfl_report_end(symbols->dwfl, NULL, NULL);
+    return update;
+}
+
+bool wt_symbols_update(struct wt_symbols *symbols)
+{
+    pid_t thread = wt_live_thread(symbols->pid);
+    if (!thread || (symbols->dwfl && !add_modules(symbols, thread).has_clash))
+        return false;
+    begin(symbols, thread);
+    add_modules(symbols, thread);
+    return true;
+}
+
+void wt_symbols_free(struct wt_symbols *symbols)
+{
+    if (symbols->dwfl) {
+        dwfl_end(symbols->dwfl);
+        g_ptr_array_unref(symbols->modules);
+        g_free(symbols->addresses);
+        close(symbols->view.root);
+    }
+    *symbols = (struct wt_symbols){.pid = symbols->pid};
+}
+
+static struct wt_address *slot_of(struct wt_symbols *symbols, uint64_t address)
+{
+    struct wt_address *slot = &symbols->addresses[(address ^ address >> 13) % WT_ADDRESS_SLOTS];
+    if (slot->address != address)
+        *slot = (struct wt_address){.address = address};
+    return slot;
+}
+
+const uint32_t *wt_frames_at(struct wt_symbols *symbols, struct wt_dictionary *dictionary,
+                             uint64_t address)
+{
+    struct wt_address *slot = slot_of(symbols, address);
+    bool is_known = slot->frames[0];
+    for (size_t i = 0; i < WT_MAX_INLINED && slot->frames[i]; i++)
+        is_known &= wt_dictionary_use(dictionary, slot->frames[i]);
+    if (is_known)
+        return slot->frames;
+    struct wt_ctx_frame frames[WT_MAX_INLINED] = {{.function = "[generated code]"}};
+    struct wt_module *module = wt_module_at(symbols, address);
+    size_t count = module ? wt_module_frames(module, address, frames) : 1;
+    for (size_t i = 0; i < WT_MAX_INLINED; i++)
+        slot->frames[i] = i < count ? wt_intern(dictionary, WT_CTX_FRAME, &frames[i]) : 0;
+    if (!module) /* a library may yet be found there */
+        slot->address = 0;
+    return slot->frames;
+}
+
+bool wt_spins_at(struct wt_symbols *symbols, uint64_t address)
+{
+    if (!symbols->dwfl)
+        return false;
+    struct wt_address *slot = slot_of(symbols, address);
+    const struct wt_module *module = slot->spins ? NULL : wt_module_at(symbols, address);
+    if (module)
+        slot->spins = wt_module_spins_at(module, address) ? 1 : -1;
+    return slot->spins > 0;
+}

@@ -1,0 +1,122 @@
+#include "loader/stacks/unwind.h"
+
+#include <string.h>
+
+#define ONLY_THREAD 1
+#define NOT_FOUND UINT16_MAX
+
+/* DWARF's numbers for the registers that a copy comes with. */
+#ifdef __aarch64__
+enum {
+    FP = 29,
+    LINK = 30,
+    SP = 31
+};
+#else
+enum {
+    FP = 6,
+    SP = 7,
+    LINK = 16
+};
+#endif
+
+static pid_t next_thread(Dwfl *dwfl, void *unwinder, void **thread)
+{
+    (void)dwfl;
+    bool first = !*thread;
+    *thread = unwinder;
+    return first ? ONLY_THREAD : 0;
+}
+
+static bool word_at(const struct wt_raw_stack *raw, uint64_t offset, uint64_t *word)
+{
+    if (raw->size < sizeof *word || offset > raw->size - sizeof *word)
+        return false;
+    memcpy(word, (const char *)(raw + 1) + offset, sizeof *word);
+    return true;
+}
+
+static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *context)
+{
+    (void)dwfl;
+    const struct wt_raw_stack *raw = ((const struct wt_unwinder *)context)->raw;
+    return word_at(raw, address - raw->sp, word);
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *context)
+{
+    const struct wt_raw_stack *raw = ((const struct wt_unwinder *)context)->raw;
+    dwfl_thread_state_register_pc(thread, raw->ip);
+    return dwfl_thread_state_registers(thread, FP, 1, &raw->fp) &&
+           dwfl_thread_state_registers(thread, SP, 1, &raw->sp) &&
+           dwfl_thread_state_registers(thread, LINK, 1, raw->link ? &raw->link : &raw->ip);
+}
+
+void wt_unwinder_update(struct wt_unwinder *unwinder)
+{
+    static const Dwfl_Thread_Callbacks callbacks = {.next_thread = next_thread,
+                                                    .memory_read = read_memory,
+                                                    .set_initial_registers = set_registers};
+    if (!wt_symbols_update(&unwinder->symbols))
+        return;
+    g_free(unwinder->known);
+    unwinder->known = g_new0(struct wt_unwound, WT_UNWOUND_SLOTS);
+    dwfl_attach_state(unwinder->symbols.dwfl, NULL, ONLY_THREAD, &callbacks, unwinder);
+}
+
+void wt_unwinder_free(struct wt_unwinder *unwinder)
+{
+    wt_symbols_free(&unwinder->symbols);
+    g_free(unwinder->known);
+}
+
+static int add_frame(Dwfl_Frame *frame, void *context)
+{
+    struct wt_unwound *stack = context;
+    Dwarf_Addr address;
+    if (!dwfl_frame_pc(frame, &address, NULL))
+        return DWARF_CB_ABORT;
+    stack->addresses[stack->depth++] = address;
+    return stack->depth < WT_MAX_STACK_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+/* Return addresses lie in the copy in the order of their frames. */
+static void locate_returns(struct wt_unwound *stack, const struct wt_raw_stack *raw)
+{
+    uint64_t offset = 0, word;
+    for (uint32_t i = 1; i < stack->depth; i++) {
+        uint64_t at = offset;
+        bool readable;
+        while ((readable = word_at(raw, at, &word)) && word != stack->addresses[i])
+            at += sizeof word;
+        stack->found_at[i] = readable ? (uint16_t)at : NOT_FOUND;
+        offset = readable ? at + sizeof word : offset;
+    }
+}
+
+static bool matches(const struct wt_unwound *stack, const struct wt_raw_stack *raw)
+{
+    if (stack->depth < 2 || stack->addresses[0] != raw->ip || stack->sp != raw->sp)
+        return false;
+    uint64_t word;
+    for (uint32_t i = 1; i < stack->depth; i++)
+        if (!word_at(raw, stack->found_at[i], &word) || word != stack->addresses[i])
+            return false;
+    return true;
+}
+
+struct wt_unwound *wt_unwind(struct wt_unwinder *unwinder, const struct wt_raw_stack *raw)
+{
+    if (!unwinder->known)
+        return NULL;
+    uint64_t hash = (raw->ip ^ raw->sp) * 0x9e3779b97f4a7c15;
+    struct wt_unwound *stack = &unwinder->known[(hash >> 32) % WT_UNWOUND_SLOTS];
+    if (matches(stack, raw))
+        return stack;
+    *stack = (struct wt_unwound){.sp = raw->sp, .addresses = {raw->ip}};
+    unwinder->raw = raw;
+    dwfl_getthread_frames(unwinder->symbols.dwfl, ONLY_THREAD, add_frame, stack);
+    stack->depth += !stack->depth;
+    locate_returns(stack, raw);
+    return stack;
+}

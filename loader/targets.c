@@ -1,0 +1,256 @@
+#include "loader/targets.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "loader/clock.h"
+#include "loader/message.h"
+
+static void detach_in_background(void *links, void *unused)
+{
+    (void)unused;
+    wt_links_detach(links);
+    g_free(links);
+}
+
+void wt_targets_init(struct wt_targets *targets, const struct wt_programs *programs,
+                     const struct wt_options *options)
+{
+    *targets = (struct wt_targets){
+        .programs = programs,
+        .options = options,
+        .loaded = g_hash_table_new(NULL, NULL),
+        .detacher = g_thread_pool_new(detach_in_background, NULL, 4, FALSE, NULL),
+        .online_cpus = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)};
+}
+
+static int explain_load(int error)
+{
+    struct utsname kernel;
+    uname(&kernel);
+    if (error == EPERM || wt_kernel_is_locked_down())
+        return wt_fail("the kernel refuses our BPF programs; run it with sudo, on a kernel that is "
+                       "not locked down for confidentiality");
+    return wt_fail("Linux %s cannot load our BPF programs (%s); they need Linux 6.1 or later with "
+                   "CONFIG_BPF_EVENTS, and -v shows the verifier's words",
+                   kernel.release, strerror(error));
+}
+
+static int explain_attach(const struct wt_target *target, const struct wt_find *find, int error)
+{
+    if (error == EACCES || error == EPERM)
+        return wt_fail("cannot attach to %d: this kernel allows uprobes only with CAP_SYS_ADMIN, "
+                       "and on another user's process with CAP_SYS_PTRACE; run it with sudo",
+                       target->pid);
+    return wt_fail("cannot attach to %d: the probes in %s are damaged or unusable (%s); rebuild "
+                   "it, or see libbpf's reason with -v",
+                   target->pid, find->path, strerror(error));
+}
+
+/* A source's programs are loaded once, for all processes. */
+static int attach(struct wt_targets *targets, uint32_t process, size_t binary)
+{
+    struct wt_traced *traced = targets->all[process];
+    const struct wt_find *find = &traced->survey.finds[binary];
+    struct wt_attachment attachment = {.links = &traced->links,
+                                       .probes = &find->probes,
+                                       .options = targets->options,
+                                       .fd = find->fd,
+                                       .thread = traced->target.thread,
+                                       .cookie = WT_COOKIE(process, (uint32_t)binary)};
+    snprintf(attachment.path, sizeof attachment.path, "/proc/self/fd/%d", find->fd);
+    void *state = g_hash_table_lookup(targets->loaded, find->source);
+    int error = state ? 0 : -find->source->load(&state, targets->programs);
+    if (error) {
+        find->source->unload(state);
+        return explain_load(error);
+    }
+    g_hash_table_insert(targets->loaded, (void *)find->source, state);
+    traced->attached_to[binary] = attachment.thread;
+    error = -find->source->attach(state, &attachment);
+    /* As a process exits, the thread that we attach through may be gone. */
+    return !error || error == ESRCH || wt_target_has_exited(&traced->target)
+               ? 0
+               : explain_attach(&traced->target, find, error);
+}
+
+/* An adapter is used only where nothing that outranks it gives the same kind of trace. */
+static bool is_outranked(const struct wt_survey *survey, const struct wt_find *find)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        if (survey->finds[i].source->rank > find->source->rank &&
+            survey->finds[i].probes.kinds & find->probes.kinds)
+            return true;
+    return false;
+}
+
+static int attach_all(struct wt_targets *targets, uint32_t process)
+{
+    struct wt_traced *traced = targets->all[process];
+    int result = 0;
+    /* A uprobe finds its process through one thread, and falls silent when that thread ends. */
+    for (size_t i = 0; i < traced->handled; i++)
+        if (traced->attached_to[i] && traced->attached_to[i] != traced->target.thread)
+            result |= attach(targets, process, i);
+    for (; traced->handled < traced->survey.count; traced->handled++)
+        if (!is_outranked(&traced->survey, &traced->survey.finds[traced->handled]))
+            result |= attach(targets, process, traced->handled);
+    return result;
+}
+
+static void free_traced(struct wt_traced *traced)
+{
+    wt_survey_forget(&traced->survey);
+    wt_target_close(&traced->target);
+    g_free(traced);
+}
+
+static void introduce(struct wt_targets *targets, uint32_t index)
+{
+    const struct wt_target *target = &targets->all[index]->target;
+    volatile struct wt_capture *capture = targets->programs->capture;
+    /* In the initial namespace we know its id, and can watch it before any probe fires. */
+    uint32_t tgid = capture->our_pid_ns_ino ? 0 : (uint32_t)target->pid;
+    capture->processes[index] =
+        (struct wt_process){tgid, target->own_pid, target->pid_ns_dev, target->pid_ns_ino, 0, 0, 0};
+    if (tgid)
+        capture->targets[wt_target_slot(tgid, capture->targets[wt_target_slot(tgid, 0)] != 0)] =
+            tgid << 8 | index;
+}
+
+/* Slots are taken in turn, so that a closed loop's cookie goes on meaning its process for long. */
+static uint32_t add(struct wt_targets *targets, pid_t pid, bool is_new)
+{
+    struct wt_traced *traced = g_new0(struct wt_traced, 1);
+    traced->target.pidfd = -1;
+    traced->is_new = is_new;
+    wt_survey_scan(&traced->survey, wt_live_thread(pid), targets->options);
+    if (*traced->survey.refusal)
+        g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
+    for (size_t tried = 0; traced->survey.count && tried < WT_MAX_PROCESSES; tried++) {
+        uint32_t index = (uint32_t)(targets->next++ % WT_MAX_PROCESSES);
+        if (targets->all[index])
+            continue;
+        if (wt_target_open(&traced->target, pid, true))
+            break;
+        targets->all[index] = traced;
+        introduce(targets, index);
+        return index;
+    }
+    if (traced->survey.count && !traced->target.pid)
+        snprintf(targets->refusal, sizeof targets->refusal,
+                 "process %d is past the limit of %d at once", pid, WT_MAX_PROCESSES);
+    free_traced(traced);
+    return WT_NOT_A_TARGET;
+}
+
+uint32_t wt_targets_update(struct wt_targets *targets, pid_t pid, bool is_new, bool *failed)
+{
+    uint32_t index = 0;
+    while (index < WT_MAX_PROCESSES &&
+           (!targets->all[index] || targets->all[index]->target.pid != pid ||
+            targets->all[index]->has_ended))
+        index++;
+    struct wt_traced *traced = index < WT_MAX_PROCESSES ? targets->all[index] : NULL;
+    if (traced) {
+        wt_target_refresh(&traced->target);
+        wt_survey_scan(&traced->survey, traced->target.thread, targets->options);
+        if (*traced->survey.refusal)
+            g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
+    } else if ((index = add(targets, pid, is_new)) == WT_NOT_A_TARGET) {
+        return index;
+    }
+    if (!targets->has_clock) {
+        const struct wt_target *target = &targets->all[index]->target;
+        targets->programs->capture->clock_offset_ns = target->clock_offset_ns;
+        targets->offset_ns = target->clock_offset_ns - wt_clock_offset_ns(getpid());
+        targets->has_clock = true;
+    }
+    *failed |= attach_all(targets, index) != 0;
+    return index;
+}
+
+void wt_targets_close_loops(const struct wt_targets *targets, uint32_t process, uint64_t before_ns)
+{
+    volatile struct wt_loop *loops = targets->programs->capture->loops;
+    for (size_t i = 0; i < WT_MAX_LOOPS && loops[i].trace_kind; i++)
+        if (WT_COOKIE_PROCESS(loops[i].cookie) == process &&
+            (before_ns == UINT64_MAX || loops[i].since_ns < before_ns + targets->offset_ns))
+            loops[i].state = WTRACE_LOOP_CLOSED;
+    GHashTableIter at;
+    void *source, *state;
+    g_hash_table_iter_init(&at, targets->loaded);
+    while (g_hash_table_iter_next(&at, &source, &state))
+        if (((const struct wt_source *)source)->forget)
+            ((const struct wt_source *)source)->forget(state, process);
+}
+
+void wt_targets_remove(struct wt_targets *targets, uint32_t process)
+{
+    volatile struct wt_capture *capture = targets->programs->capture;
+    uint32_t tgid = capture->processes[process].tgid;
+    for (uint32_t attempt = 0; attempt < 2; attempt++)
+        if (capture->targets[wt_target_slot(tgid, attempt)] == (tgid << 8 | process))
+            capture->targets[wt_target_slot(tgid, attempt)] = 0;
+    capture->processes[process] = (struct wt_process){0};
+    g_thread_pool_push(targets->detacher,
+                       g_memdup2(&targets->all[process]->links, sizeof(struct wt_links)), NULL);
+    g_clear_pointer(&targets->all[process], free_traced);
+}
+
+void wt_targets_tick(const struct wt_targets *targets, bool ending)
+{
+    GHashTableIter at;
+    void *source, *state;
+    g_hash_table_iter_init(&at, targets->loaded);
+    while (g_hash_table_iter_next(&at, &source, &state))
+        if (((const struct wt_source *)source)->tick)
+            ((const struct wt_source *)source)->tick(state, ending);
+}
+
+void wt_targets_give_links(struct wt_targets *targets, struct wt_links *links)
+{
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        if (targets->all[i])
+            wt_links_move(links, &targets->all[i]->links);
+}
+
+static void unload(void *source, void *state, void *unused)
+{
+    (void)unused;
+    ((const struct wt_source *)source)->unload(state);
+}
+
+void wt_targets_free(struct wt_targets *targets)
+{
+    g_thread_pool_free(targets->detacher, FALSE, TRUE);
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        g_clear_pointer(&targets->all[i], free_traced);
+    g_hash_table_foreach(targets->loaded, unload, NULL);
+    g_hash_table_unref(targets->loaded);
+}
+
+uint32_t wt_target_index(const struct wt_targets *targets, uint32_t tgid)
+{
+    for (uint32_t attempt = 0; tgid && attempt < 2; attempt++) {
+        uint32_t entry = targets->programs->capture->targets[wt_target_slot(tgid, attempt)];
+        if (entry >> 8 == tgid)
+            return entry % WT_MAX_PROCESSES;
+    }
+    return WT_NOT_A_TARGET;
+}
+
+const struct wt_probes *wt_probes_of(const struct wt_targets *targets, uint32_t cookie)
+{
+    const struct wt_traced *traced = targets->all[WT_COOKIE_PROCESS(cookie)];
+    return traced && WT_COOKIE_BINARY(cookie) < traced->survey.count
+               ? &traced->survey.finds[WT_COOKIE_BINARY(cookie)].probes
+               : NULL;
+}
+
+uint64_t wt_targets_now(const struct wt_targets *targets)
+{
+    return wt_clock_ns(CLOCK_MONOTONIC) + targets->offset_ns;
+}
