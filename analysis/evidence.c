@@ -73,6 +73,7 @@ static void add_memory(struct wt_memory *kept, const struct wt_ctx_memory *now)
 
 static void add_span(struct wt_evidence *evidence, const struct wt_ctx_span *span)
 {
+    evidence->first_end_ns = evidence->last_end_ns ? evidence->first_end_ns : span->end_ns;
     evidence->last_end_ns = MAX(evidence->last_end_ns, span->end_ns);
     if (span->kind == WT_SPAN_FRAME)
         WT_ADD(&evidence->frame_ms, double) =
@@ -121,6 +122,16 @@ static void add_note(struct wt_evidence *evidence, const char *text)
         *note = wt_keep_text(&evidence->definitions, text);
 }
 
+void wt_evidence_add_request(struct wt_evidence *evidence, const struct wt_ctx_request *request)
+{
+    struct wt_ctx_request *kept = WT_GET(&evidence->requests, struct wt_ctx_request,
+                                         request->id * 0x9e3779b97f4a7c15 ^ request->start_ns);
+    evidence->drafted += (double)request->drafted - kept->drafted;
+    evidence->accepted += (double)request->accepted - kept->accepted;
+    evidence->is_batched |= (request->flags & WT_REQUEST_BATCHED) != 0;
+    *kept = *request;
+}
+
 void wt_evidence_add(struct wt_evidence *evidence, const struct wt_ctx_record *record)
 {
     switch (record->kind) {
@@ -156,6 +167,12 @@ void wt_evidence_add(struct wt_evidence *evidence, const struct wt_ctx_record *r
         if (record->hang.start_ns <= evidence->range.to_ns)
             *WT_GET(&evidence->hangs, struct wt_ctx_hang, record->hang.start_ns) = record->hang;
         break;
+    case WT_CTX_REQUEST:
+        wt_evidence_add_request(evidence, &record->request);
+        break;
+    case WT_CTX_LOAD:
+        WT_ADD(&evidence->loads, struct wt_ctx_load) = record->load;
+        break;
     case WT_CTX_NOTE:
         add_note(evidence, record->note.text);
         break;
@@ -172,9 +189,17 @@ void wt_evidence_free(struct wt_evidence *evidence)
     wt_map_free(&evidence->files);
     wt_map_free(&evidence->hangs);
     wt_map_free(&evidence->notes);
+    wt_map_free(&evidence->requests);
+    wt_array_free(&evidence->loads);
     wt_array_free(&evidence->compiles);
     wt_array_free(&evidence->frame_ms);
     *evidence = (struct wt_evidence){.range = evidence->range};
+}
+
+bool wt_is_from_adapter(const struct wt_evidence *evidence)
+{
+    return !strcmp(evidence->capture.source, "llama.cpp") ||
+           !strcmp(evidence->capture.source, "ollama");
 }
 
 const char *wt_thread_name(const struct wt_evidence *evidence, uint32_t tid)

@@ -59,20 +59,28 @@ struct wt_evidence {
     struct wt_map rivals;        /* struct wt_rival_time */
     struct wt_map files;         /* struct wt_file_time */
     struct wt_map hangs;         /* struct wt_ctx_hang: the last report of each */
+    struct wt_map requests;      /* struct wt_ctx_request, also those outside the range */
+    double drafted, accepted;    /* over those */
+    bool is_batched;             /* some of them shared a window */
+    GArray *loads;               /* struct wt_ctx_load */
     struct wt_map notes;         /* const char *, each once */
     struct wt_ctx_limits limits; /* the tightest quota and the fewest CPUs that there were */
     struct wt_memory memory;
     double cpus_ms, idle_cpus_ms; /* over the whole machine */
     GArray *compiles;             /* struct wt_ctx_compile */
-    GArray *frame_ms;     /* double: every frame of the capture, in order, less its idle time */
-    double outside_ms;    /* of the critical paths, what other processes worked or slept */
-    uint64_t last_end_ns; /* of any span */
+    GArray *frame_ms;  /* double: every frame of the capture, in order, less its idle time */
+    double outside_ms; /* of the critical paths, what other processes worked or slept */
+    uint64_t first_end_ns, last_end_ns;  /* of any span */
     uint64_t first_window, past_windows; /* the records' indexes in the range */
 };
 
 /* `evidence` starts zeroed but for its range. */
 void wt_evidence_add(struct wt_evidence *evidence, const struct wt_ctx_record *record);
+void wt_evidence_add_request(struct wt_evidence *evidence, const struct wt_ctx_request *request);
 void wt_evidence_free(struct wt_evidence *evidence);
+
+/* Whether the windows are those of llama.cpp or Ollama, whose phases and flags we know. */
+bool wt_is_from_adapter(const struct wt_evidence *evidence);
 
 /* Empty if it is not known. */
 const char *wt_thread_name(const struct wt_evidence *evidence, uint32_t tid);

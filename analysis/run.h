@@ -22,7 +22,8 @@ struct wt_run {
     struct wt_window_stats windows; /* one of these two is empty */
     struct wt_frame_stats frames;
     struct wt_record_stream stream;
-    double budget_ms; /* what the user says that a frame may take, or 0 */
+    const struct wt_ctx_request *request; /* the one that the user asks about, or NULL */
+    double budget_ms;                     /* what the user says that a frame may take, or 0 */
 };
 
 static inline bool wt_run_is_frames(const struct wt_run *run)

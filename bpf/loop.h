@@ -77,8 +77,9 @@ __weak __noinline uint32_t wt_loop_index(uint64_t id, uint32_t trace_kind, uint3
     return trace_kind && index == WT_NO_LOOP ? wt_take_slot(id, trace_kind, cookie, true) : index;
 }
 
-/* Puts the calling thread's running totals in loop->latest, and returns the thread's id. */
-static __always_inline uint32_t read_totals(struct wt_capture *capture, struct wt_loop *loop)
+/* Reads the calling thread's running totals, and returns its id. */
+static __always_inline uint32_t read_totals_into(struct wt_totals *totals,
+                                                 struct wt_capture *capture, uint32_t cookie)
 {
     uint32_t tid = (uint32_t)bpf_get_current_pid_tgid();
     if (!capture->kernel)
@@ -91,7 +92,7 @@ static __always_inline uint32_t read_totals(struct wt_capture *capture, struct w
     thread->is_loop = 1;
     if (!thread->since_ns)
         thread->since_ns = thread->watched_ns = target_now(capture);
-    struct wt_totals *totals = &loop->latest;
+
     /* A tick or a switch can come in the middle of this. */
     for (int attempt = 0; attempt < 3; attempt++) {
         uint32_t version = thread->version;
@@ -102,11 +103,16 @@ static __always_inline uint32_t read_totals(struct wt_capture *capture, struct w
         if (version == thread->version)
             break;
     }
-    const struct wt_process *process = process_at(capture, WT_COOKIE_PROCESS(loop->cookie));
+    const struct wt_process *process = process_at(capture, WT_COOKIE_PROCESS(cookie));
     totals->major_faults = process->major_faults;
     totals->minor_faults = process->minor_faults;
     totals->disk_bytes = process->disk_bytes;
     return tid;
+}
+
+static __always_inline uint32_t read_totals(struct wt_capture *capture, struct wt_loop *loop)
+{
+    return read_totals_into(&loop->latest, capture, loop->cookie);
 }
 
 /* A span opens at `time_ns`, with the totals that read_totals() last took on thread `tid`. */

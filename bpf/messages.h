@@ -25,7 +25,11 @@ enum wt_message_kind {
     WT_MESSAGE_FILE,
     WT_MESSAGE_STRETCH,
     WT_MESSAGE_STOP,
-    WT_MESSAGE_THREAD
+    WT_MESSAGE_THREAD,
+    WT_MESSAGE_REQUEST, /* these two are about the prompt or window that comes next for their loop
+                         */
+    WT_MESSAGE_BATCH,
+    WT_MESSAGE_ADAPTER /* struct wt_adapter_message; the rest of it is its source's business */
 };
 
 struct wt_message {
@@ -62,6 +66,23 @@ struct wt_frame_message {
     struct wtrace_event_data slots[];
 };
 
+struct wt_request_message {
+    struct wt_message head;
+    uint64_t prompt_tokens;
+};
+
+struct wt_batch_message {
+    struct wt_message head;
+    uint64_t count, window; /* the record's `win` */
+    struct wtrace_share shares[];
+};
+
+struct wt_adapter_message {
+    struct wt_message head;
+    uint16_t cookie, detail;
+    uint32_t size; /* of the whole message */
+};
+
 struct wt_compile_message {
     struct wt_message head;
     struct wt_ctx_compile compile;
@@ -80,6 +101,7 @@ struct wt_stack_message {
     uint64_t time_ns;
     uint32_t state;
     int32_t syscall;
+    uint64_t owner; /* of the PI futex for which it spins in the kernel, by the id that it sees */
     struct wt_raw_stack stack;
 };
 

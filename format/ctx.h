@@ -48,7 +48,9 @@ struct wt_ctx_header {
     X(OBJECT, 18, object)         \
     X(CULPRIT, 19, culprit)       \
     X(CPUS, 20, cpus)             \
-    X(MEMORY, 21, memory)
+    X(MEMORY, 21, memory)         \
+    X(REQUEST, 22, request)       \
+    X(LOAD, 23, load)
 
 #define WT_CTX_ENUM_(NAME, number, name) WT_CTX_##NAME = number,
 enum wt_ctx_kind {
@@ -291,6 +293,35 @@ struct wt_ctx_hang {
     uint64_t start_ns, time_ns;
     uint32_t tid, state, stack;
     uint32_t span_kind;
+};
+
+enum wt_request_flag {
+    WT_REQUEST_KNOWS_PROMPT = 1, /* without it, the prompt came before the capture or is not told */
+    WT_REQUEST_KNOWS_CACHE = 2,
+    WT_REQUEST_KNOWS_START = 4,
+    WT_REQUEST_BATCHED = 8 /* it shared a window with another */
+};
+
+/* One client's request so far. A later record with the same `id` and `start_ns` replaces it. */
+struct wt_ctx_request {
+    uint64_t id;
+    uint64_t arrived_ns;       /* 0 if it is not known */
+    uint64_t start_ns, end_ns; /* of the work on it */
+    uint64_t first_token_ns, last_token_ns;
+    uint64_t longest_gap_ns, gap_end_ns; /* between two of its tokens */
+    uint64_t gap_behind; /* 1 more than the id of another request whose prompt was in that gap */
+    uint64_t held_ns;    /* of all its gaps, those that held another's prompt */
+    uint32_t flags;
+    uint32_t prompt_tokens, cached_tokens; /* computed, and taken from the cache */
+    uint32_t repeated_tokens; /* of those computed, the ones that an earlier prompt had too */
+    uint32_t tokens, drafted, accepted, shifts;
+    uint32_t busy_slots; /* if it had to wait for one of them to end; else 0 */
+};
+
+/* A model was loaded, and this much of that held a request up or preceded the first batch. */
+struct wt_ctx_load {
+    uint64_t start_ns, end_ns;
+    uint32_t pid;
 };
 
 /* A sentence for the user, such as why a cause was not watched. */

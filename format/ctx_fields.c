@@ -155,6 +155,32 @@ static const struct wt_field memory[] = {NEW(NUMBER, time_ns), NEW(NUMBER, limit
                                          NEW(NUMBER, oom_killed)};
 #undef RECORD
 
+#define RECORD struct wt_ctx_request
+static const struct wt_field request[] = {NEW(NUMBER, id),
+                                          NEW(NUMBER, arrived_ns),
+                                          NEW(NUMBER, start_ns),
+                                          NEW(END, end_ns),
+                                          NEW(NUMBER, first_token_ns),
+                                          NEW(END, last_token_ns),
+                                          NEW(NUMBER, longest_gap_ns),
+                                          NEW(NUMBER, gap_end_ns),
+                                          NEW(NUMBER, gap_behind),
+                                          NEW(NUMBER, held_ns),
+                                          NEW(NUMBER, flags),
+                                          NEW(NUMBER, prompt_tokens),
+                                          NEW(NUMBER, cached_tokens),
+                                          NEW(NUMBER, repeated_tokens),
+                                          NEW(NUMBER, tokens),
+                                          NEW(NUMBER, drafted),
+                                          NEW(NUMBER, accepted),
+                                          NEW(NUMBER, shifts),
+                                          NEW(NUMBER, busy_slots)};
+#undef RECORD
+
+#define RECORD struct wt_ctx_load
+static const struct wt_field load[] = {NEW(NUMBER, start_ns), NEW(END, end_ns), NEW(NUMBER, pid)};
+#undef RECORD
+
 #define LAYOUT_(NAME, number, name)                                         \
     [number] = {name, sizeof name / sizeof *name,                           \
                 number == WT_CTX_SPAN ? offsetof(struct wt_ctx_span, parts) \

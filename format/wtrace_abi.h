@@ -67,6 +67,17 @@ struct wtrace_window_data {
     uint64_t counters_at_start[WTRACE_N_COUNTERS];
 };
 
+#define WTRACE_MAX_BATCH 64 /* requests in one window; a tracer reads no more */
+
+/* One request's part in a window that holds several. `window_batch` points to an array of them. */
+struct wtrace_share {
+    uint64_t request;      /* the program's own number for it */
+    uint64_t arrived_ns;   /* wtrace_clock_ns() when it came in, or 0 if that is not known */
+    int32_t prompt_tokens; /* of its prompt, those that this window computed */
+    int32_t cached_tokens; /* in its first window: those that it need not compute */
+    int32_t drafted, emitted;
+};
+
 /* The first argument of `loop_state`: what a loop or renderer does from now on. */
 enum wtrace_loop_state {
     WTRACE_LOOP_IDLE,

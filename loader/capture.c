@@ -8,10 +8,13 @@
 
 #include "loader/clock.h"
 #include "loader/drain/loops.h"
+#include "loader/drain/requests.h"
 #include "loader/message.h"
 #include "loader/signals.h"
 
 #define TICK_NS (200 * WT_MS) /* the files on disk are at most this far behind */
+
+#define SILENT_CPU_NS (2 * WT_SECOND)
 
 struct capture {
     const struct wt_options *options;
@@ -25,7 +28,7 @@ struct capture {
     struct wt_drain drain;
     struct wt_sinks sinks;
     int epoll;
-    bool is_running, failed;
+    bool is_running, failed, has_told_silence;
     char told_refusal[sizeof((struct wt_targets *)0)->refusal];
 };
 
@@ -165,6 +168,27 @@ static size_t reap_targets(struct capture *capture, bool is_drained, uint64_t no
     return living;
 }
 
+/* A target that works in some other way than through what we probe must not pass for idle. */
+static void mention_silence(struct capture *capture, uint64_t now_ns)
+{
+    for (size_t i = 0; i < WT_MAX_PROCESSES && !capture->has_told_silence && !capture->drain.spans;
+         i++) {
+        const struct wt_traced *traced = capture->targets.all[i];
+        uint64_t used_ns = traced ? wt_cpu_time_ns(traced->target.pid) : 0;
+        if (!traced || used_ns < traced->cpu_before_ns + SILENT_CPU_NS ||
+            wt_oldest_open_ns(&capture->drain) != UINT64_MAX)
+            continue;
+        capture->has_told_silence = true;
+        wt_sinks_put_note(&capture->sinks, now_ns,
+                          "%s (pid %d) has used %.0f s of CPU without beginning a window or frame. "
+                          "Unless it is still "
+                          "loading, its loop is not one that these probes see: name that loop's "
+                          "function with --loop.",
+                          traced->target.comm, traced->target.pid,
+                          (double)(used_ns - traced->cpu_before_ns) / 1e9);
+    }
+}
+
 /* A launcher may be gone before its program has loaded anything. */
 static bool is_over(const struct capture *capture, size_t living)
 {
@@ -192,13 +216,14 @@ static enum wt_end run(struct capture *capture)
         follow_family(capture, is_tick);
         if (is_over(capture, reap_targets(capture, is_tick && !more, now_ns)))
             return WT_END_TARGET_EXIT;
-        if (is_tick)
-            wt_targets_tick(&capture->targets, false);
         more = wt_drain_ring(&capture->drain, now_ns);
+        if (is_tick && !more)
+            wt_targets_tick(&capture->targets, false);
         if (wt_take_excerpt_request())
             wt_sinks_put_incident(&capture->sinks, now_ns, now_ns, "SIGUSR1");
         if (is_tick) {
             wt_drain_tick(&capture->drain, now_ns);
+            mention_silence(capture, now_ns);
             if (wt_sinks_tick(&capture->sinks, now_ns))
                 return WT_END_WRITE_ERROR;
             tick_ns *= tick_ns < TICK_NS ? 2 : 1;
@@ -219,14 +244,15 @@ static void detach(struct capture *capture)
 /* The flag ends the capture before the first detach; programs in flight end with the last. */
 static uint64_t stop(struct capture *capture)
 {
-    wt_targets_tick(&capture->targets, true);
     capture->programs.capture->on = 0;
     uint64_t now_ns = wt_targets_now(&capture->targets);
     wt_drain_ring(&capture->drain, now_ns);
+    wt_targets_tick(&capture->targets, true);
     wt_drain_remainders(&capture->drain, WT_ANY_PROCESS, now_ns);
     detach(capture);
     while (wt_drain_ring(&capture->drain, now_ns))
         continue;
+    wt_put_requests(&capture->drain, UINT64_MAX);
     return now_ns;
 }
 
@@ -245,6 +271,7 @@ int wt_capture_run(const struct wt_options *options, struct wt_family *family,
     capture->drain.dictionary = &capture->dictionary;
     wt_dictionary_init(&capture->dictionary);
     wt_targets_init(&capture->targets, &capture->programs, options);
+    capture->targets.outlet = wt_drain_outlet(&capture->drain);
     wt_sinks_init(&capture->sinks, options, &capture->dictionary);
 
     uint64_t now_ns = 0;

@@ -7,6 +7,7 @@
 #include "loader/probes/programs.h"
 #include "loader/signals.h"
 #include "loader/sinks/trace_file.h"
+#include <sched.h>
 
 /* We hold some descriptors for each CPU and one for each of the target's libraries. */
 static void raise_file_limit(void)
@@ -25,10 +26,11 @@ static int trace(const struct wt_options *options)
         (options->output && wt_trace_file_check(options->output)) ||
         (launch && wt_launch_start(launch, options->command, stdout_taken)))
         return -1;
-    /* Only now, so that the command inherits neither. */
+    /* Only now, so that the command inherits none of this. */
     wt_signals_catch();
     raise_file_limit();
-
+    /* When we wake, we then take no CPU from the target at once; our share stays the same. */
+    sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     struct wt_family family = {0};
     enum wt_end end = WT_END_NOT_YET;
     int result =

@@ -54,15 +54,18 @@ static int attach(struct wt_targets *targets, uint32_t process, size_t binary)
 {
     struct wt_traced *traced = targets->all[process];
     const struct wt_find *find = &traced->survey.finds[binary];
-    struct wt_attachment attachment = {.links = &traced->links,
-                                       .probes = &find->probes,
-                                       .options = targets->options,
-                                       .fd = find->fd,
-                                       .thread = traced->target.thread,
-                                       .cookie = WT_COOKIE(process, (uint32_t)binary)};
+    struct wt_attachment attachment = {
+        .links = &traced->links,
+        .probes = &find->probes,
+        .options = targets->options,
+        .fd = find->fd,
+        .pid = traced->target.pid,
+        .thread = traced->target.thread,
+        .born_ns = traced->is_new ? wt_targets_now(targets) - wt_age_ns(traced->target.pid) : 0,
+        .cookie = WT_COOKIE(process, (uint32_t)binary)};
     snprintf(attachment.path, sizeof attachment.path, "/proc/self/fd/%d", find->fd);
     void *state = g_hash_table_lookup(targets->loaded, find->source);
-    int error = state ? 0 : -find->source->load(&state, targets->programs);
+    int error = state ? 0 : -find->source->load(&state, targets->programs, targets->outlet);
     if (error) {
         find->source->unload(state);
         return explain_load(error);
@@ -126,6 +129,7 @@ static uint32_t add(struct wt_targets *targets, pid_t pid, bool is_new)
     struct wt_traced *traced = g_new0(struct wt_traced, 1);
     traced->target.pidfd = -1;
     traced->is_new = is_new;
+    traced->cpu_before_ns = wt_cpu_time_ns(pid);
     wt_survey_scan(&traced->survey, wt_live_thread(pid), targets->options);
     if (*traced->survey.refusal)
         g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
@@ -179,16 +183,28 @@ void wt_targets_close_loops(const struct wt_targets *targets, uint32_t process, 
         if (WT_COOKIE_PROCESS(loops[i].cookie) == process &&
             (before_ns == UINT64_MAX || loops[i].since_ns < before_ns + targets->offset_ns))
             loops[i].state = WTRACE_LOOP_CLOSED;
+}
+
+void wt_targets_take(const struct wt_targets *targets, const struct wt_adapter_message *message)
+{
+    const struct wt_traced *traced = targets->all[WT_COOKIE_PROCESS(message->cookie)];
+    const struct wt_source *source =
+        wt_probes_of(targets, message->cookie)
+            ? traced->survey.finds[WT_COOKIE_BINARY(message->cookie)].source
+            : NULL;
+    if (source && source->take)
+        source->take(g_hash_table_lookup(targets->loaded, source), message);
+}
+
+void wt_targets_remove(struct wt_targets *targets, uint32_t process)
+{
     GHashTableIter at;
     void *source, *state;
     g_hash_table_iter_init(&at, targets->loaded);
     while (g_hash_table_iter_next(&at, &source, &state))
         if (((const struct wt_source *)source)->forget)
             ((const struct wt_source *)source)->forget(state, process);
-}
 
-void wt_targets_remove(struct wt_targets *targets, uint32_t process)
-{
     volatile struct wt_capture *capture = targets->programs->capture;
     uint32_t tgid = capture->processes[process].tgid;
     for (uint32_t attempt = 0; attempt < 2; attempt++)
@@ -207,7 +223,7 @@ void wt_targets_tick(const struct wt_targets *targets, bool ending)
     g_hash_table_iter_init(&at, targets->loaded);
     while (g_hash_table_iter_next(&at, &source, &state))
         if (((const struct wt_source *)source)->tick)
-            ((const struct wt_source *)source)->tick(state, ending);
+            ((const struct wt_source *)source)->tick(state, wt_targets_now(targets), ending);
 }
 
 void wt_targets_give_links(struct wt_targets *targets, struct wt_links *links)

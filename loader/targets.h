@@ -13,6 +13,7 @@ struct wt_traced {
     struct wt_links links;
     pid_t attached_to[WT_MAX_FINDS]; /* for each find, the thread that its probes hang on; or 0 */
     size_t handled;                  /* of the finds */
+    uint64_t cpu_before_ns;          /* that it had used when we came */
     bool is_new;                     /* it began during the capture */
     bool has_ended;
 };
@@ -22,7 +23,8 @@ struct wt_targets {
     const struct wt_options *options;
     struct wt_traced *all[WT_MAX_PROCESSES]; /* as BPF numbers them */
     size_t next;                             /* where the search for a free one begins */
-    GHashTable *loaded;                      /* each source's state */
+    struct wt_outlet outlet;
+    GHashTable *loaded; /* each source's state */
     GThreadPool *detacher;
     uint64_t offset_ns; /* from our clock to the first target's */
     uint32_t online_cpus;
@@ -42,6 +44,9 @@ void wt_targets_close_loops(const struct wt_targets *targets, uint32_t process, 
 
 /* Lets go of a process that has ended, once the ring holds nothing more of it. */
 void wt_targets_remove(struct wt_targets *targets, uint32_t process);
+
+/* Hands a message to the source that sent it. */
+void wt_targets_take(const struct wt_targets *targets, const struct wt_adapter_message *message);
 
 /* Runs each source's tick. */
 void wt_targets_tick(const struct wt_targets *targets, bool ending);

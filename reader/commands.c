@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/requests/figures.h"
 #include "format/printable.h"
 #include "reader/diff/diff.h"
 #include "reader/frames/csv.h"
@@ -13,6 +14,8 @@
 #include "reader/output/file.h"
 #include "reader/profile.h"
 #include "reader/report/report.h"
+#include "reader/requests/derive.h"
+#include "reader/requests/list.h"
 #include "reader/timeline/timeline.h"
 #include "reader/why/why.h"
 #include "reader/windows/fields.h"
@@ -28,12 +31,29 @@ struct job {
     char written[64]; /* what went into an output file, such as "12 windows" */
 };
 
+static int narrow_to_request(struct wt_trace *trace, uint64_t id)
+{
+    struct wt_run *run = &trace->run;
+    const struct wt_ctx_request *request = wt_find_request(&run->evidence, id, UINT64_MAX);
+    if (!request)
+        return wt_fail(wt_map_count(&run->evidence.requests)
+                           ? "%s has no request %" PRIu64 "; `wtrace requests` lists them"
+                           : "%s has no .ctx that knows of request %" PRIu64
+                             "; capture with this wtrace-bpf, or use --since and --until",
+                       trace->source.name, id);
+    wt_context_narrow(run, wt_request_range(request));
+    run->request = wt_find_request(&run->evidence, id, UINT64_MAX);
+    return 0;
+}
+
 static int open_trace(struct wt_trace *trace, const char *path, const struct wt_options *options)
 {
     struct wt_range range;
     if (wt_trace_open(trace, path, options->command != WT_SUMMARY))
         return -1;
     trace->run.budget_ms = options->budget_ms;
+    if (options->has_request)
+        return narrow_to_request(trace, options->request);
     if (!wt_times_are_given(&options->times))
         return 0;
     if (wt_resolve_times(&options->times, &trace->run.evidence, trace->source.name, &range))
@@ -116,6 +136,24 @@ static int run_why(struct job *job)
     return 0;
 }
 
+static enum wt_list_format list_format(const struct wt_options *options)
+{
+    return options->output ? WT_LIST_CSV : options->json ? WT_LIST_JSON : WT_LIST_TEXT;
+}
+
+static int run_requests(struct job *job)
+{
+    struct wt_trace *trace = &job->traces[0];
+    if (wt_run_is_frames(&trace->run))
+        return wt_fail("%s holds frames, not requests; `wtrace frames` lists those",
+                       trace->source.name);
+    if (!wt_map_count(&trace->run.evidence.requests) && wt_derive_requests(trace))
+        return -1;
+    snprintf(job->written, sizeof job->written, "%" PRIu64 " requests",
+             wt_write_request_list(job->out, trace, list_format(job->options)));
+    return 0;
+}
+
 static int run_frames(struct job *job)
 {
     struct wt_trace *trace = &job->traces[0];
@@ -127,11 +165,8 @@ static int run_frames(struct job *job)
                 trace->source.name);
     if (wt_trace_read(trace))
         return -1;
-    enum wt_list_format format = job->options->output ? WT_LIST_CSV
-                                 : job->options->json ? WT_LIST_JSON
-                                                      : WT_LIST_TEXT;
     snprintf(job->written, sizeof job->written, "%" PRIu64 " frames",
-             wt_write_frame_list(job->out, trace, format));
+             wt_write_frame_list(job->out, trace, list_format(job->options)));
     return 0;
 }
 
@@ -187,9 +222,9 @@ static int run_report(struct job *job)
 static int run_command(struct job *job)
 {
     static int (*const commands[])(struct job *) = {
-        [WT_SUMMARY] = run_summary, [WT_WHY] = run_why,   [WT_FRAMES] = run_frames,
-        [WT_PROFILE] = run_profile, [WT_DIFF] = run_diff, [WT_TIMELINE] = run_timeline,
-        [WT_REPORT] = run_report};
+        [WT_SUMMARY] = run_summary,   [WT_WHY] = run_why,         [WT_REQUESTS] = run_requests,
+        [WT_FRAMES] = run_frames,     [WT_PROFILE] = run_profile, [WT_DIFF] = run_diff,
+        [WT_TIMELINE] = run_timeline, [WT_REPORT] = run_report};
     return commands[job->options->command](job);
 }
 

@@ -16,6 +16,7 @@ enum {
     FAIL_ABOVE,
     BUDGET,
     SLOW,
+    REQUEST,
     SINCE,
     UNTIL,
     AT
@@ -47,6 +48,7 @@ static const struct command {
                     "input; FILE.ctx is read if it is there.\v"
                     "Commands, each with its own --help:\n"
                     "  why        say why windows or frames were slow\n"
+                    "  requests   list each client's request\n"
                     "  frames     list every frame with its causes\n"
                     "  profile    write folded stacks for a flame graph\n"
                     "  diff       compare two runs\n"
@@ -63,7 +65,17 @@ static const struct command {
                 1,
                 1,
                 false,
-                {JSON_OPTION, BUDGET_OPTION, TIME_OPTIONS}},
+                {JSON_OPTION,
+                 OPTION_("request", REQUEST, "ID", "Only that request of `wtrace requests`"),
+                 BUDGET_OPTION, TIME_OPTIONS}},
+    [WT_REQUESTS] =
+        {"wtrace requests",
+         "FILE",
+         "List each client's request: its queue time, prompt, first token, speed and longest gap.",
+         1,
+         1,
+         false,
+         {JSON_OPTION, OPTION_("csv", CSV, "OUT", "Write them as CSV instead"), TIME_OPTIONS}},
     [WT_FRAMES] = {"wtrace frames",
                    "FILE",
                    "List every frame, slow or not, with its time of day and its causes.",
@@ -131,6 +143,8 @@ static void check(const struct wt_options *options, struct argp_state *state)
         argp_error(state, "use --csv or --json, not both");
     else if (options->times.at.kind && (options->times.since.kind || options->times.until.kind))
         argp_error(state, "use --at, or --since and --until, not both");
+    else if (options->has_request && wt_times_are_given(&options->times))
+        argp_error(state, "use --request or a time, not both");
     else if (options->file_count == 2 && wt_times_are_given(&options->times))
         argp_error(state, "a time can be given for one trace only");
     else if (options->file_count == 2 && !strcmp(options->files[0], "-") &&
@@ -161,6 +175,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
             argp_error(state, "--budget-ms takes milliseconds such as 16.7, not \"%s\"",
                        WT_PRINTABLE(argument, 64));
         return 0;
+    case REQUEST:
+        options->has_request =
+            g_ascii_string_to_unsigned(argument, 10, 0, UINT64_MAX, &options->request, NULL);
+        if (!options->has_request)
+            argp_error(state, "--request takes an id from `wtrace requests`, not \"%s\"",
+                       WT_PRINTABLE(argument, 64));
+        return 0;
     case SLOW:
         options->only_slow = true;
         return 0;
@@ -176,11 +197,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         if (options->file_count < commands[options->command].most_files)
             options->files[options->file_count++] = argument;
         else
-            argp_error(
-                state, "\"%s\" is one file too many%s", WT_PRINTABLE(argument, 256),
-                options->command
-                    ? ""
-                    : "; a command comes first: why, frames, profile, diff, timeline, report");
+            argp_error(state, "\"%s\" is one file too many%s", WT_PRINTABLE(argument, 256),
+                       options->command ? ""
+                                        : "; a command comes first: why, requests, frames, "
+                                          "profile, diff, timeline, report");
         return 0;
     case ARGP_KEY_END:
         check(options, state);

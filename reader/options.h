@@ -7,6 +7,7 @@
 enum wt_command {
     WT_SUMMARY,
     WT_WHY,
+    WT_REQUESTS,
     WT_FRAMES,
     WT_PROFILE,
     WT_DIFF,
@@ -19,7 +20,8 @@ struct wt_options {
     int file_count;
     const char *files[2];
     const char *output; /* -o or --csv */
-    bool json, only_slow;
+    bool json, only_slow, has_request;
+    uint64_t request;
     double fail_above; /* NaN if not given */
     double budget_ms;  /* 0 if not given */
     struct wt_times times;

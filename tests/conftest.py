@@ -7,6 +7,7 @@ import pytest
 
 from support.process import environment
 
+pytest_plugins = ["support.fixtures"]
 passed = []
 
 
@@ -43,12 +44,26 @@ def models():
     return folder
 
 
+def fetched(variable, program):
+    path = Path(os.environ.get(variable, "")) / "bin" / program
+    if not path.exists():
+        pytest.skip(f"no {program}: `./run test` installs it if micromamba is on the PATH")
+    return path
+
+
 @pytest.fixture(scope="session")
 def llama():
-    programs = Path(os.environ.get("WTRACE_LLAMA", "")) / "bin"
-    if not (programs / "llama-server").exists():
-        pytest.skip("no llama.cpp: `./run test` installs it if micromamba is on the PATH")
-    return programs
+    return fetched("WTRACE_LLAMA", "llama-server").parent
+
+
+@pytest.fixture(scope="session")
+def ollama():
+    return fetched("WTRACE_OLLAMA", "ollama")
+
+
+@pytest.fixture(scope="session")
+def node():
+    return fetched("WTRACE_NODE", "node")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ WT_SEMAPHORE(request_end);
 WT_SEMAPHORE(window_begin);
 WT_SEMAPHORE(boundary);
 WT_SEMAPHORE(window_end);
+WT_SEMAPHORE(window_batch);
 
 static void tell_state(const struct wtrace_loop *loop, enum wtrace_loop_state state)
 {
@@ -132,4 +133,16 @@ void wtrace_window_end_(struct wtrace_loop *loop, int tokens, int accepted, int 
     }
     data->start_ns = data->end_ns;
     memcpy(data->counters_at_start, data->counters, sizeof data->counters);
+}
+
+void wtrace_batch_end_(struct wtrace_loop *loop, const struct wtrace_share *shares, int count)
+{
+    int tokens = 0, emitted = 0, flags = 0;
+    for (const struct wtrace_share *share = shares; share < shares + count; share++) {
+        tokens += (share->prompt_tokens ? share->prompt_tokens : 1) + share->drafted;
+        emitted += share->emitted;
+        flags |= share->prompt_tokens ? WTRACE_WITH_PROMPT : 0;
+    }
+    WT_FIRE(window_batch, (int64_t)count, (int64_t)loop->data.win, loop->id, shares);
+    wtrace_window_end_(loop, tokens, emitted - 1, flags);
 }

@@ -88,13 +88,14 @@ struct wtrace_compile {
 extern volatile unsigned short wtrace_request_begin_semaphore, wtrace_request_end_semaphore,
     wtrace_window_begin_semaphore, wtrace_boundary_semaphore, wtrace_window_end_semaphore,
     wtrace_frame_end_semaphore, wtrace_event_semaphore, wtrace_compile_begin_semaphore,
-    wtrace_compile_end_semaphore, wtrace_loop_state_semaphore;
+    wtrace_compile_end_semaphore, wtrace_loop_state_semaphore, wtrace_window_batch_semaphore;
 
 void wtrace_request_begin_(struct wtrace_loop *loop, int64_t prompt_tokens);
 void wtrace_request_end_(struct wtrace_loop *loop);
 void wtrace_window_begin_(struct wtrace_loop *loop, int64_t pos);
 void wtrace_phase_(struct wtrace_loop *loop, enum wtrace_phase phase);
 void wtrace_window_end_(struct wtrace_loop *loop, int tokens, int accepted, int flags);
+void wtrace_batch_end_(struct wtrace_loop *loop, const struct wtrace_share *shares, int count);
 struct wtrace_event_data *wtrace_event_slot_(struct wtrace_renderer *renderer);
 void wtrace_event_done_(struct wtrace_renderer *renderer, const struct wtrace_event_data *event,
                         int aside);
@@ -171,6 +172,17 @@ static inline void wtrace_window_end(struct wtrace_loop *loop, int tokens, int a
 {
     if (WTRACE_RARELY_(loop->on))
         wtrace_window_end_(loop, tokens, accepted, flags);
+    loop->data.win = (int32_t)((uint32_t)loop->data.win + 1);
+}
+
+/* In place of wtrace_window_end(), for a window with a share for each request in its batch. Such a
+ * loop calls wtrace_request_begin() when it has work again, and wtrace_request_end() when none is
+ * left. The record gets the sums. */
+static inline void wtrace_batch_end(struct wtrace_loop *loop, const struct wtrace_share *shares,
+                                    int count)
+{
+    if (WTRACE_RARELY_(loop->on))
+        wtrace_batch_end_(loop, shares, count);
     loop->data.win = (int32_t)((uint32_t)loop->data.win + 1);
 }
 

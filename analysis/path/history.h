@@ -29,6 +29,7 @@ struct wt_sample {
     uint32_t state;
     bool is_spin, in_gpu_driver;
     void *stack;
+    uint32_t spins_for; /* a thread, where the kernel knows that */
 };
 
 struct wt_thread_history {

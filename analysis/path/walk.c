@@ -94,9 +94,14 @@ static void hop(struct walk *walk, struct wt_hop waiter, const struct wt_thread_
     walk->chain.n_hops--;
 }
 
-static const struct wt_thread_history *
-partner_of(struct walk *walk, const struct wt_thread_history *thread, struct interval slot)
+static const struct wt_thread_history *partner_of(struct walk *walk,
+                                                  const struct wt_thread_history *thread,
+                                                  const struct wt_sample *sample,
+                                                  struct interval slot)
 {
+    const struct wt_thread_history *owner = wt_history_find(walk->history, sample->spins_for);
+    if (may_hop_to(walk, owner) && owner->tgid == thread->tgid)
+        return owner;
     if (thread->tgid != walk->tgid)
         return NULL;
     if (!walk->own_threads)
@@ -104,6 +109,33 @@ partner_of(struct walk *walk, const struct wt_thread_history *thread, struct int
     const struct wt_thread_history *partner =
         wt_spin_partner(walk->own_threads, thread, slot.from_ns, slot.to_ns);
     return may_hop_to(walk, partner) ? partner : NULL;
+}
+
+/* The part of `within` around a moment in which a thread stayed blocked, ready or running. */
+static struct interval unchanged_around(const struct wt_thread_history *thread, uint64_t time_ns,
+                                        struct interval within)
+{
+    size_t at = wt_first_after(thread->stretches, time_ns);
+    const struct wt_stretch *next =
+        at < wt_count(thread->stretches) ? &WT_AT(thread->stretches, struct wt_stretch, at) : NULL;
+    if (next && next->start_ns <= time_ns)
+        return time_ns < next->ready_ns ? clip(within, next->start_ns, next->ready_ns)
+                                        : clip(within, next->ready_ns, next->end_ns);
+    return clip(within, at ? WT_AT(thread->stretches, struct wt_stretch, at - 1).end_ns : 0,
+                next ? next->start_ns : UINT64_MAX);
+}
+
+/* We know of the spin only at the sample's moment, so what the partner did then gets its slot. */
+static void hop_from_spin(struct walk *walk, const struct wt_thread_history *thread,
+                          const struct wt_thread_history *partner, uint64_t time_ns,
+                          struct interval slot)
+{
+    struct interval around = unchanged_around(partner, time_ns, slot);
+    size_t first = wt_count(walk->steps);
+    around = length_of(around) > 0 ? around : slot;
+    hop(walk, (struct wt_hop){thread->task, WT_CAUSE_ON_CPU, 0}, partner, 0, around);
+    for (size_t i = first; i < wt_count(walk->steps); i++)
+        WT_AT(walk->steps, struct wt_step, i).ns *= length_of(slot) / length_of(around);
 }
 
 /* Each sample stands for the time that is nearer to it than to another. */
@@ -120,10 +152,11 @@ static void walk_on_cpu(struct walk *walk, const struct wt_thread_history *threa
             clip(within, from_ns,
                  at + 1 < end ? sample->time_ns / 2 + sample[1].time_ns / 2 : within.to_ns);
         from_ns = slot.to_ns;
-        const struct wt_thread_history *partner =
-            sample->is_spin && !sample->in_gpu_driver ? partner_of(walk, thread, slot) : NULL;
+        const struct wt_thread_history *partner = sample->is_spin && !sample->in_gpu_driver
+                                                      ? partner_of(walk, thread, sample, slot)
+                                                      : NULL;
         if (partner) {
-            hop(walk, (struct wt_hop){thread->task, WT_CAUSE_ON_CPU, 0}, partner, 0, slot);
+            hop_from_spin(walk, thread, partner, sample->time_ns, slot);
             continue;
         }
         struct wt_step step = {

@@ -62,6 +62,9 @@ struct wt_culprit_table wt_tabulate(struct wt_profile profile,
             }
         }
     }
+    WT_EACH_VALUE (const struct wt_culprit_time, row, &table.rows)
+        WT_EACH (const struct wt_stack_time, time, row->stacks.stacks)
+            wt_stack_set_add(&table.stacks, time->stack, time->ms);
     wt_map_free(&tallies);
     wt_profile_free(&profile);
     return table;
@@ -72,6 +75,7 @@ void wt_culprit_table_free(struct wt_culprit_table *table)
     WT_EACH_VALUE (struct wt_culprit_time, row, &table->rows)
         wt_stack_set_free(&row->stacks);
     wt_map_free(&table->rows);
+    wt_stack_set_free(&table->stacks);
 }
 
 static struct wt_account excess_at(const struct wt_culprit_table *slow,
@@ -145,7 +149,8 @@ GArray *wt_find_blame(const struct wt_culprit_table *slow, const struct wt_culpr
             break;
         const struct wt_culprit_time *row = wt_map_find(&slow->rows, key_of(blame->culprit));
         const struct wt_culprit_time *before = wt_map_find(&usual->rows, row->key);
-        blame->function = wt_grown_function(&row->stacks, before ? &before->stacks : NULL, scale);
+        blame->function =
+            wt_grown_function(&row->stacks, before ? &before->stacks : NULL, &usual->stacks, scale);
         kept++;
     }
     wt_array_truncate(blames, kept);

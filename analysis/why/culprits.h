@@ -17,7 +17,8 @@ struct wt_culprit_time {
 /* A profile, ready to be compared. */
 struct wt_culprit_table {
     struct wt_total total;
-    struct wt_map rows; /* struct wt_culprit_time */
+    struct wt_stack_set stacks; /* of all the rows */
+    struct wt_map rows;         /* struct wt_culprit_time */
 };
 
 /* Frees the profile. */

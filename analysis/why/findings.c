@@ -9,6 +9,7 @@
 #define PACED_SHARE 0.05
 #define HEAVY_LOSS 0.05
 #define FEWEST_SPANS 16
+#define FEWEST_PROMPTS 3
 
 static void find_hangs(struct wt_findings *findings)
 {
@@ -64,17 +65,28 @@ static enum wt_blindness blindness_of(const struct wt_findings *findings)
         return WT_BLIND_LOSS;
     if (findings->unwatched && count > 0)
         return WT_BLIND_UNWATCHED;
-    return count < FEWEST_SPANS && !wt_is_trouble(findings->main.shape) ? WT_BLIND_TOO_SHORT
-                                                                        : WT_SEES_ENOUGH;
+    return count < FEWEST_SPANS && !wt_is_trouble(findings->main.shape) &&
+                   !findings->serving.is_felt &&
+                   !(count == 0 && findings->breakdown.groups[WT_SPANS_PROMPT].total.count > 0)
+               ? WT_BLIND_TOO_SHORT
+               : WT_SEES_ENOUGH;
+}
+
+bool wt_has_only_smooth_prompts(const struct wt_findings *findings)
+{
+    const struct wt_total *prompts = &findings->breakdown.groups[WT_SPANS_PROMPT].total;
+    return findings->main.shape == WT_SHAPE_EMPTY && findings->breakdown.has_kernel &&
+           prompts->count >= FEWEST_PROMPTS && findings->prompt_cause == WT_NO_CAUSE;
 }
 
 static enum wt_health health_of(const struct wt_findings *findings)
 {
-    if (wt_is_trouble(findings->main.shape) || findings->hung ||
+    if (wt_is_trouble(findings->main.shape) || findings->hung || findings->serving.is_felt ||
         findings->run->evidence.memory.oom_killed)
         return WT_UNHEALTHY;
-    return findings->main.shape == WT_SHAPE_SMOOTH && !findings->blindness ? WT_HEALTHY
-                                                                           : WT_HEALTH_UNKNOWN;
+    bool is_smooth =
+        findings->main.shape == WT_SHAPE_SMOOTH || wt_has_only_smooth_prompts(findings);
+    return is_smooth && !findings->blindness ? WT_HEALTHY : WT_HEALTH_UNKNOWN;
 }
 
 void wt_find_why(struct wt_findings *findings, const struct wt_run *run)
@@ -96,6 +108,8 @@ void wt_find_why(struct wt_findings *findings, const struct wt_run *run)
     find_hangs(findings);
     find_functions(findings, &judged);
     wt_judge(findings, &judged, &usual);
+    if (!wt_run_is_frames(run))
+        wt_judge_serving(findings, &judged);
     findings->blindness = blindness_of(findings);
     findings->health = health_of(findings);
     wt_culprit_table_free(&usual);

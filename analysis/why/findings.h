@@ -3,6 +3,7 @@
 #define WT_ANALYSIS_WHY_FINDINGS_H
 
 #include "analysis/why/resources.h"
+#include "analysis/why/serving.h"
 #include "analysis/why/slow.h"
 
 /* What the run's user felt. */
@@ -83,7 +84,7 @@ struct wt_findings {
     const struct wt_slow *stall; /* the longest, if `main` does not cover it; or NULL */
     uint32_t also;               /* a steady problem beside `main`, or WT_NO_CAUSE */
     uint32_t prompt_cause;       /* a problem that held the prompts up, or WT_NO_CAUSE */
-    bool grows_with_context;     /* `main` is a drift that one request's length explains */
+    struct wt_serving serving;
 };
 
 void wt_find_why(struct wt_findings *findings, const struct wt_run *run);
@@ -103,5 +104,8 @@ struct wt_cpu_shortage wt_finding_cpu_shortage(const struct wt_findings *finding
 
 /* Whether shaders have a part in it, even one that the cause's name does not show. */
 bool wt_blames_shaders(const struct wt_findings *findings, const struct wt_finding *finding);
+
+/* Whether it read prompts without trouble, and decoded nothing, as for embeddings. */
+bool wt_has_only_smooth_prompts(const struct wt_findings *findings);
 
 #endif

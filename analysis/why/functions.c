@@ -5,13 +5,20 @@
 
 #define EXPLAINS 0.4    /* of the largest growth, for a function to be a candidate */
 #define SHARED 0.25     /* of its time is usual: it is a helper */
-#define OWN_TO_SLOW 0.1 /* of its time is usual, at most: it is particular to the slow spans */
+#define OWN_TO_SLOW 0.2 /* a caller explains more if its usual share is so much smaller */
 #define NONE UINT32_MAX
+#define MANY_CALLERS 1
 
 struct function_time {
     double ms;
-    size_t latest; /* the stack that added to it last, so that recursion counts once */
+    uint64_t caller; /* its key, or MANY_CALLERS */
+    size_t latest;   /* the stack that added to it last, so that recursion counts once */
 };
+
+static uint64_t caller_of(struct wt_stack stack, uint32_t i)
+{
+    return i + 1 < stack.depth ? stack.frames[i + 1]->key : 0;
+}
 
 void wt_stack_set_add(struct wt_stack_set *set, struct wt_stack stack, double ms)
 {
@@ -20,6 +27,8 @@ void wt_stack_set_add(struct wt_stack_set *set, struct wt_stack stack, double ms
         struct function_time *time =
             WT_GET(&set->functions, struct function_time, stack.frames[i]->key);
         time->ms += time->latest == set->stacks->len ? 0 : ms;
+        time->caller = time->latest && time->caller != caller_of(stack, i) ? MANY_CALLERS
+                                                                           : caller_of(stack, i);
         time->latest = set->stacks->len;
     }
 }
@@ -64,7 +73,7 @@ static bool says_something(const struct wt_location *at)
 }
 
 struct comparison {
-    const struct wt_stack_set *slow, *usual;
+    const struct wt_stack_set *slow, *usual, *everywhere;
     double scale, least_growth;
     struct wt_map verdicts; /* of says_something(), from 1, by key */
 };
@@ -99,10 +108,22 @@ static bool is_usual(const struct comparison *comparison, const struct wt_locati
     return usual_time(comparison, at) > share * wt_time_in(comparison->slow, at);
 }
 
+/* Whether ordinary spans use a function too: much, or for another caller. */
+static bool is_helper(const struct comparison *comparison, struct wt_stack stack, uint32_t i)
+{
+    const struct function_time *time =
+        comparison->everywhere
+            ? wt_map_find(&comparison->everywhere->functions, stack.frames[i]->key)
+            : NULL;
+    return is_usual(comparison, stack.frames[i], SHARED) ||
+           (time && comparison->scale > 0 && time->caller != caller_of(stack, i));
+}
+
 /* The index of the frame that this stack puts forward. */
 static uint32_t nominee(struct comparison *comparison, struct wt_stack stack)
 {
     uint32_t named = NONE, unnamed = NONE;
+    double share = 0; /* of the time in frames[named], the usual part */
     for (uint32_t i = 0; i < stack.depth; i++) {
         const struct wt_location *at = stack.frames[i];
         if (!is_telling(comparison, at) ||
@@ -112,9 +133,11 @@ static uint32_t nominee(struct comparison *comparison, struct wt_stack stack)
             unnamed = MIN(unnamed, i);
         } else if (named == NONE) {
             named = i;
-            if (!is_usual(comparison, at, SHARED))
+            share = usual_time(comparison, at) / wt_time_in(comparison->slow, at);
+            if (!is_helper(comparison, stack, i))
                 break;
-        } else if (!is_usual(comparison, at, OWN_TO_SLOW)) {
+        } else if (usual_time(comparison, at) / wt_time_in(comparison->slow, at) <=
+                   fmax(OWN_TO_SLOW * share, share - SHARED)) {
             return i;
         }
     }
@@ -155,9 +178,10 @@ static void vote(struct wt_map *functions, struct comparison *comparison, bool n
 }
 
 struct wt_function wt_grown_function(const struct wt_stack_set *slow,
-                                     const struct wt_stack_set *usual, double scale)
+                                     const struct wt_stack_set *usual,
+                                     const struct wt_stack_set *everywhere, double scale)
 {
-    struct comparison comparison = {slow, usual, scale, 1e-9, {0}};
+    struct comparison comparison = {slow, usual, everywhere, scale, 1e-9, {0}};
     WT_EACH (const struct wt_stack_time, time, slow->stacks)
         for (uint32_t i = 0; i < time->stack.depth; i++)
             comparison.least_growth = fmax(comparison.least_growth,

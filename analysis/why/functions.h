@@ -32,9 +32,10 @@ struct wt_function {
 
 /* The function that added the most to `slow` over `usual`, whose times count `scale` times. Of
  * those on the way to that time it is the innermost that is the program's own, and that is no
- * helper which ordinary spans use too. */
+ * helper which ordinary spans use too; `everywhere` has their stacks on any thread. */
 struct wt_function wt_grown_function(const struct wt_stack_set *slow,
-                                     const struct wt_stack_set *usual, double scale);
+                                     const struct wt_stack_set *usual,
+                                     const struct wt_stack_set *everywhere, double scale);
 
 /* Adds each stack's time to its innermost function of the program's own. `functions` holds struct
  * wt_function by the key of its location. */

@@ -10,6 +10,7 @@
 #define LATE_SHARE_OF_ONE_CULPRIT 0.02
 #define TREND_SHARE 0.05
 
+#define LEAST_COST_MS 50 /* in all; less is not worth a verdict */
 #define RECURRING 3
 #define STALLED_FRAMES 0.005
 #define HITCHES_A_SECOND 0.25
@@ -89,6 +90,8 @@ static bool stalls_recur(const struct judge *judge, const struct wt_finding *sta
         return breakdown->late_count > 0;
     if (of_frames && breakdown->stall_count >= fmax(RECURRING, STALLED_FRAMES * all->count))
         return true;
+    if (!of_frames && breakdown->late_ms < LEAST_COST_MS)
+        return false;
     if (is_many || breakdown->stall_count > 1)
         if (share >= (stalls->cause == WT_CAUSE_STEAL ? BACKGROUND_NOISE : LATE_SHARE))
             return true;
@@ -122,7 +125,7 @@ static bool is_felt(const struct judge *judge, const struct wt_finding *change)
         has_one_culprit(change) || (change->cause == WT_CAUSE_RUN_QUEUE && change->blame);
     if (judge->breakdown->norm.of_frames && change->cause == WT_CAUSE_PACING)
         return false; /* the program or its user chose another rate */
-    return change->cost_ms >= TREND_SHARE * judge->judged->total.ms &&
+    return change->cost_ms >= fmax(TREND_SHARE * judge->judged->total.ms, LEAST_COST_MS) &&
            ratio >= (is_particular ? STEP_OF_ONE_CULPRIT : STEP_OF_ALL_THE_WORK);
 }
 
@@ -192,7 +195,7 @@ static struct wt_finding find_steady(const struct judge *judge)
     bool is_outside = !norm->of_frames &&
                       judge->findings->run->evidence.outside_ms >= all->ms / 2 &&
                       wt_range_is_all(judge->findings->run->evidence.range);
-    if (!is_absorbed &&
+    if (!is_absorbed && wt_problem_ms(&problems) >= LEAST_COST_MS &&
         (problems.ms[steady.cause] >= ONE_PROBLEM * all->ms || share >= ALL_PROBLEMS))
         steady.shape = WT_SHAPE_STEADY;
     if ((norm->is_crawling || is_outside) && (share < 0.25 || steady.shape != WT_SHAPE_STEADY)) {
@@ -250,8 +253,10 @@ void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judge
 {
     struct judge judge = {findings, &findings->breakdown, judged, usual};
     findings->also = findings->prompt_cause = WT_NO_CAUSE;
-    if (!(judged->total.ms > 0))
+    if (!(judged->total.ms > 0)) {
+        find_asides(&judge, &findings->main);
         return;
+    }
     struct wt_finding steady = find_steady(&judge), stalls = find_stalls(&judge),
                       change = find_change(&judge);
     if (steady.shape == WT_SHAPE_STEADY && stalls.shape == WT_SHAPE_SMOOTH &&
@@ -270,10 +275,6 @@ void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judge
     if (main->shape == WT_SHAPE_SMOOTH &&
         judged->total.account.ms[WT_CAUSE_UNEXPLAINED] > judged->total.ms / 2)
         findings->main.shape = WT_SHAPE_UNKNOWN;
-    findings->grows_with_context =
-        main->shape == WT_SHAPE_DRIFT && main->cause == WT_CAUSE_ON_CPU &&
-        findings->run->windows.request_count == 1 &&
-        g_str_has_prefix(findings->run->evidence.capture.source, "llama");
     find_asides(&judge, &steady);
     wt_array_free(&steady.blames);
     wt_array_free(&stalls.blames);

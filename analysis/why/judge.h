@@ -5,7 +5,7 @@
 
 #include "analysis/why/findings.h"
 
-/* Fills in `main`, `stall`, `also`, `prompt_cause` and `grows_with_context`. */
+/* Fills in `main`, `stall`, `also` and `prompt_cause`. */
 void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judged,
               const struct wt_culprit_table *usual);
 

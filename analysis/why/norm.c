@@ -127,7 +127,7 @@ static void find_for_frames(struct wt_norm *norm, const struct wt_run *run)
     norm->is_crawling = norm->budget_ms > 0
                             ? norm->typical_ms > 1.05 * norm->budget_ms
                             : usual_ms > (is_outside ? SLOWEST_DISPLAY_MS : CRAWLING_MS) &&
-                                  (is_outside || !is_exact);
+                                  !norm->is_on_a_rate && (is_outside || !is_exact);
     norm->pace_ms = norm->is_crawling && norm->budget_ms == 0 ? WT_SMOOTH_FRAME_MS : usual_ms;
 }
 

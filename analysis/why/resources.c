@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <string.h>
 
 #define LISTED 64
 #define BUSY_SHARE 0.2 /* of the busiest thread's time */
@@ -90,6 +91,8 @@ static bool is_real_time(const struct wt_task *task)
 
 static enum wt_cpu_reason reason_between(const struct wt_task *task, const struct wt_task *rival)
 {
+    if (!strcmp(rival->process, "wtrace-bpf"))
+        return WT_CPU_TRACER;
     if (task->policy == SCHED_IDLE && rival->policy != SCHED_IDLE)
         return WT_CPU_IDLE_POLICY;
     if (is_real_time(rival) && !is_real_time(task))

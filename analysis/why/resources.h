@@ -26,6 +26,7 @@ enum wt_cpu_reason {
     WT_CPU_REAL_TIME,   /* its rival has a real-time policy */
     WT_CPU_NICE,        /* its rival has a better nice value */
     WT_CPU_NEIGHBOUR,
+    WT_CPU_TRACER,
     WT_CPU_OWN_THREADS
 };
 

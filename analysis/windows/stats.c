@@ -63,6 +63,7 @@ static void end_request(struct wt_window_stats *stats)
     struct wt_request *request = &stats->request;
     double tokens = wt_tally_tokens(&request->tally);
     request->rank.size = tokens > 0 ? request->tally.ms / tokens : 0;
+    request->tally.is_batched = stats->is_batched;
     stats->prompted_requests += request->prompt_ms > 0;
     if (wt_count(stats->request_numbers))
         WT_TOP_ADD(&stats->requests, WT_LISTED_REQUESTS, request);
@@ -124,6 +125,10 @@ static void add_detail(struct wt_window_stats *stats, const union wt_record *run
         groups[flawed + i] = (uint8_t)group;
         if (index >= stats->list_from && index < stats->list_until)
             rank_record(&stats->groups[group].longest, WT_LISTED, &run[i], index);
+        if (group == 1 && stats->unknown_fields &&
+            wt_knows_field(stats->unknown_fields, WT_POS_BIT) && index >= stats->list_from &&
+            index < stats->list_until)
+            wt_positions_add(&stats->positions, run[i].is.pos, run[i].is.run);
         if (group != WT_PROMPT_GROUP)
             add_to_series(stats, &run[i], index);
     }
@@ -214,8 +219,10 @@ void wt_window_stats_finish(struct wt_window_stats *stats)
     wt_top_settle(&stats->requests, WT_LISTED_REQUESTS);
     wt_array_sort(stats->requests.items, by_place);
     wt_top_settle(&stats->slowest, WT_SLOWEST);
-    for (int i = 0; i < WT_N_GROUPS; i++)
+    for (int i = 0; i < WT_N_GROUPS; i++) {
         wt_top_settle(&stats->groups[i].longest, WT_LISTED);
+        stats->groups[i].tally.is_batched = stats->is_batched;
+    }
 }
 
 size_t wt_copy_decode_totals(double *to, const struct wt_window_stats *stats,
@@ -254,7 +261,9 @@ void wt_window_stats_free(struct wt_window_stats *stats)
 
 double wt_tally_acceptance(const struct wt_tally *tally)
 {
-    return fmax((double)tally->accepted, 0) / fmax((double)tally->T - (double)tally->windows, 0);
+    return tally->is_batched ? NAN
+                             : fmax((double)tally->accepted, 0) /
+                                   fmax((double)tally->T - (double)tally->windows, 0);
 }
 
 double wt_sums_phase(const struct wt_window_sums *sums, int phase)

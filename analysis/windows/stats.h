@@ -5,6 +5,7 @@
 #include "analysis/base/quantile.h"
 #include "analysis/base/series.h"
 #include "analysis/base/top.h"
+#include "analysis/windows/positions.h"
 #include "analysis/windows/record.h"
 
 #define WT_SLOWEST 10
@@ -21,6 +22,7 @@ struct wt_tally {
     uint64_t windows;
     int64_t T, accepted;
     double ms;
+    bool is_batched; /* its tokens are of several requests, so T says nothing of drafts */
 };
 
 struct wt_window_sums {
@@ -64,10 +66,11 @@ struct wt_after_moves {
     double windows, moves, file_reads;
 };
 
-/* Starts zeroed but for its first four members. */
+/* Starts zeroed but for its first five members. */
 struct wt_window_stats {
-    bool in_detail;                 /* only the summary can do without */
-    uint32_t unknown_fields;        /* as struct wt_ctx_capture has them */
+    bool in_detail;          /* only the summary can do without */
+    uint32_t unknown_fields; /* as struct wt_ctx_capture has them */
+    bool is_batched;
     uint64_t list_from, list_until; /* the indexes of the records that may be kept whole */
 
     struct wt_window_sums decode, prompt, all;
@@ -84,6 +87,7 @@ struct wt_window_stats {
     struct wt_series series;
     struct wt_after_moves after_moves[WT_MOVE_BINS];
     double last_moves;
+    struct wt_positions positions; /* of windows of one token */
 };
 
 /* Takes up to WT_LONGEST_RUN sound records of one request, all prompts or none. `index` is the

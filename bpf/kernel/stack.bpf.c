@@ -6,6 +6,7 @@
 
 #include <linux/bpf_perf_event.h>
 
+#include "bpf/kernel/blocked.h"
 #include <bpf/bpf_tracing.h>
 
 #define PAGE 4096
@@ -45,6 +46,14 @@ static __always_inline uint64_t copy_bytes(uint8_t *to, uint64_t sp, uint64_t wa
     return size;
 }
 
+static __always_inline uint32_t futex_owner(const struct user_regs *regs)
+{
+    uint32_t word = 0;
+    if (regs->syscall == __NR_futex && wt_futex_state(regs->second_argument, 0) == WT_CAUSE_LOCK)
+        bpf_probe_read_user(&word, sizeof word, (const void *)regs->first_argument);
+    return word & FUTEX_TID_MASK;
+}
+
 __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32_t with_bytes)
 {
     struct wt_capture *capture = the_capture();
@@ -66,6 +75,7 @@ __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32
     describe_task(&message->task, capture, task);
     message->time_ns = now;
     message->state = state;
+    message->owner = futex_owner(&regs);
     message->syscall = (int32_t)regs.syscall;
     message->stack = (struct wt_raw_stack){regs.ip, regs.sp, regs.fp, regs.link, size};
     barrier_var(size);

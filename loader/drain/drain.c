@@ -4,6 +4,7 @@
 
 #include "loader/drain/hang.h"
 #include "loader/drain/loops.h"
+#include "loader/drain/requests.h"
 #include "loader/drain/sums.h"
 #include "loader/drain/threads.h"
 #include "loader/message.h"
@@ -24,6 +25,13 @@ static int take(void *context, void *data, size_t size)
         break;
     case WT_MESSAGE_COMPILE:
         wt_take_compile(drain, data);
+        break;
+    case WT_MESSAGE_REQUEST:
+    case WT_MESSAGE_BATCH:
+        wt_take_request_news(drain, message);
+        break;
+    case WT_MESSAGE_ADAPTER:
+        wt_targets_take(drain->targets, data);
         break;
     case WT_MESSAGE_THREAD:
         wt_take_thread_report(drain, data);
@@ -55,6 +63,7 @@ void wt_drain_close(struct wt_drain *drain)
     wt_history_free(&drain->history);
     wt_stacks_free(&drain->stacks);
     wt_sums_free(drain->sums);
+    wt_free_requests(drain);
 }
 
 bool wt_drain_ring(struct wt_drain *drain, uint64_t now_ns)
@@ -80,6 +89,7 @@ void wt_drain_tick(struct wt_drain *drain, uint64_t now_ns)
 {
     wt_report_hangs(drain, now_ns);
     wt_put_sums(drain, now_ns, false);
+    wt_put_requests(drain, now_ns);
     trim_history(drain, now_ns);
     wt_stacks_trim(&drain->stacks);
     wt_dictionary_sweep(drain->dictionary);

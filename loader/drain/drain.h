@@ -5,6 +5,7 @@
 
 #include "analysis/pace.h"
 #include "analysis/path/history.h"
+#include "analysis/requests/tracker.h"
 #include "loader/probes/kernel.h"
 #include "loader/sinks/sinks.h"
 #include "loader/stacks/stacks.h"
@@ -15,11 +16,17 @@ struct wt_loop_view {
     struct wt_pace pace;
     bool has_begun;
     uint32_t cookie;
-    uint64_t lost;                     /* as last passed on */
-    uint64_t hang_since_ns;            /* the span that was last reported as a hang */
-    uint64_t ordinary_ns, slow_ns;     /* leaky buckets for the stacks of each kind of span */
-    uint32_t skipped[2];               /* such spans in a row that have gone without */
-    double paced_share;                /* of its recent frames' time */
+    uint64_t lost;                 /* as last passed on */
+    uint64_t hang_since_ns;        /* the span that was last reported as a hang */
+    uint64_t ordinary_ns, slow_ns; /* leaky buckets for the stacks of each kind of span */
+    uint32_t skipped[2];           /* such spans in a row that have gone without */
+    struct wt_tracker requests;
+    bool is_batched; /* its windows come with their shares */
+    GArray *shares;  /* struct wt_share: of the window that comes next */
+    uint64_t shares_window,
+        prompt_tokens;  /* that window's number; and the next prompt's length, plus 1 */
+    uint64_t prompt_ns; /* when the prompt began that the next window ends, or 0 */
+    double paced_share; /* of its recent frames' time */
     double samples, samples_in_driver; /* recent ones of its thread */
 };
 
@@ -37,6 +44,7 @@ struct wt_drain {
     struct wt_stacks stacks;
     struct wt_history history;
     struct wt_loop_view loops[WT_MAX_LOOPS];
+    uint64_t spans;
     uint64_t unplaced, context_lost; /* as last passed on */
     struct wt_sums *sums;
     struct wt_stop_message stops[8]; /* the latest */

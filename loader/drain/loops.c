@@ -3,6 +3,7 @@
 #include "analysis/account.h"
 #include "format/rows.h"
 #include "loader/drain/paths.h"
+#include "loader/drain/requests.h"
 
 #define PACED_MEMORY 0.9 /* of the share so far, at each frame */
 #define REOPENED_FOR_NS (30 * WT_SECOND)
@@ -188,6 +189,9 @@ void wt_take_span(struct wt_drain *drain, const struct wt_span_message *message)
                               wt_span_name(span.kind), wt_to_ms(wt_span_ns(&span)));
     if (!is_prompt)
         keep_pace(drain, index, &span);
+    if (span.kind != WT_SPAN_FRAME)
+        wt_follow_requests(drain, index, &span, entry.trace);
+    drain->spans++;
 }
 
 void wt_take_compile(struct wt_drain *drain, const struct wt_compile_message *message)

@@ -91,12 +91,13 @@ static void take_stack(struct wt_drain *drain, const struct wt_stack_message *me
         *place = copy;
         return;
     }
-    bool is_spin =
-        message->state == WT_CAUSE_ON_CPU &&
-        (message->syscall == SYS_sched_yield || (message->syscall < 0 && wt_stack_spins(copy)));
+    bool is_spin = message->state == WT_CAUSE_ON_CPU &&
+                   (message->owner || message->syscall == SYS_sched_yield ||
+                    (message->syscall < 0 && wt_stack_spins(copy)));
     wt_history_add_sample(&drain->history, thread,
                           (struct wt_sample){message->time_ns, MIN(message->state, WT_N_CAUSES - 1),
-                                             is_spin, wt_stack_is_in_gpu_driver(copy), copy});
+                                             is_spin, wt_stack_is_in_gpu_driver(copy), copy,
+                                             (uint32_t)message->owner});
 }
 
 struct rival {

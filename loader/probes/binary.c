@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "loader/probes/code.h"
 #include "loader/probes/entry_site.h"
+#include "loader/probes/go.h"
 
 #define NT_STAPSDT 3
 #define MAX_SYMBOLS (1 << 22)
+#define LONGEST_FUNCTION (1 << 20)
 
 #ifdef __aarch64__
 #define OUR_MACHINE EM_AARCH64
@@ -112,17 +115,55 @@ bool wt_binary_has_function(const struct wt_binary *binary, const char *name)
     return find_function(binary, name, &(GElf_Sym){0});
 }
 
+/* The bytes at an address, and their offset in the file. NULL unless the file holds them all. */
+static const uint8_t *code_at(const struct wt_binary *binary, uint64_t address, uint64_t size,
+                              size_t *offset)
+{
+    GElf_Phdr segment;
+    size_t file_size;
+    const uint8_t *file = (const uint8_t *)elf_rawfile(binary->elf, &file_size);
+    for (int i = 0; file && gelf_getphdr(binary->elf, i, &segment); i++) {
+        *offset = address - segment.p_vaddr + segment.p_offset;
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return *offset < file_size && size <= file_size - *offset ? file + *offset : NULL;
+    }
+    return NULL;
+}
+
 size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name)
 {
     GElf_Sym symbol;
-    GElf_Shdr section;
-    if (!find_function(binary, name, &symbol) ||
-        !gelf_getshdr(elf_getscn(binary->elf, symbol.st_shndx), &section))
-        return 0;
-    size_t offset = symbol.st_value - section.sh_addr + section.sh_offset;
-    const Elf_Data *code =
-        elf_getdata_rawchunk(binary->elf, (int64_t)offset, WT_ENTRY_BYTES, ELF_T_BYTE);
-    if (!code)
-        return 0;
-    return offset + (OUR_MACHINE == EM_X86_64 ? wt_entry_site(code->d_buf) : 0);
+    size_t offset;
+    const uint8_t *code = find_function(binary, name, &symbol)
+                              ? code_at(binary, symbol.st_value, WT_ENTRY_BYTES, &offset)
+                              : NULL;
+    return code ? offset + (OUR_MACHINE == EM_X86_64 ? wt_entry_site(code) : 0) : 0;
+}
+
+size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, size_t *sites,
+                              size_t most)
+{
+    GElf_Sym symbol;
+    size_t offset;
+    const uint8_t *code = find_function(binary, name, &symbol) && symbol.st_size <= LONGEST_FUNCTION
+                              ? code_at(binary, symbol.st_value, symbol.st_size, &offset)
+                              : NULL;
+    size_t count = code ? wt_find_returns(code, symbol.st_size, sites, most) : 0;
+    for (size_t i = 0; i < count; i++)
+        sites[i] += offset;
+    return count;
+}
+
+size_t wt_binary_go_site(const struct wt_binary *binary, const char *name)
+{
+    struct wt_go_table table = wt_go_table_of(binary->elf);
+    struct wt_go_function function;
+    size_t offset;
+    for (uint64_t i = 0; OUR_MACHINE == EM_X86_64 && i < table.count; i++) {
+        if (!wt_go_function_at(&table, i, &function) || strcmp(function.name, name) != 0)
+            continue;
+        const uint8_t *code = code_at(binary, function.address, function.size, &offset);
+        return code ? offset + wt_past_stack_check(code, function.size) : 0;
+    }
+    return 0;
 }

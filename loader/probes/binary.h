@@ -29,4 +29,11 @@ bool wt_binary_has_function(const struct wt_binary *binary, const char *name);
 /* The file offset at which to probe its entry, or 0 if the file does not hold its code. */
 size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name);
 
+/* The same for a function of a Go program on x86-64. */
+size_t wt_binary_go_site(const struct wt_binary *binary, const char *name);
+
+/* Fills in the file offsets of up to `most` of a function's returns, and returns how many. */
+size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, size_t *sites,
+                              size_t most);
+
 #endif

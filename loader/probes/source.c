@@ -3,9 +3,10 @@
 #include <errno.h>
 
 int wt_attach_uprobe(const struct wt_attachment *attachment, const struct bpf_program *program,
-                     size_t offset)
+                     size_t offset, uint16_t detail)
 {
-    LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = attachment->cookie);
+    LIBBPF_OPTS(bpf_uprobe_opts, options,
+                .bpf_cookie = (uint32_t)detail << 16 | attachment->cookie);
     if (!offset)
         return -ENOEXEC;
     return wt_links_add(attachment->links,

@@ -3,6 +3,8 @@
 #ifndef WT_LOADER_PROBES_SOURCE_H
 #define WT_LOADER_PROBES_SOURCE_H
 
+#include "analysis/requests/tracker.h"
+#include "bpf/messages.h"
 #include "loader/options.h"
 #include "loader/probes/binary.h"
 #include "loader/probes/programs.h"
@@ -26,10 +28,19 @@ struct wt_attachment {
     struct wt_links *links;
     const struct wt_probes *probes;
     const struct wt_options *options;
-    pid_t thread;
+    pid_t pid, thread;
+    uint64_t born_ns; /* when the process began, if that was during the capture; else 0 */
     uint32_t cookie;
     int fd;
     char path[32]; /* by which libbpf can open the binary */
+};
+
+/* Where an adapter that builds its windows in the loader hands them on. */
+struct wt_outlet {
+    void (*window)(void *drain, const struct wt_window_message *message,
+                   const struct wt_share *shares, size_t count);
+    void (*load)(void *drain, uint16_t loop, struct wt_ctx_load load);
+    void *drain;
 };
 
 /* Of two sources that give one kind of trace in a process, only the higher is used. */
@@ -43,11 +54,13 @@ struct wt_source {
     void (*examine)(const struct wt_binary *binary, const struct wt_options *options,
                     struct wt_probes *probes);
     /* These two return a negative errno. attach() runs again if the process's thread changes. */
-    int (*load)(void **state, const struct wt_programs *programs);
+    int (*load)(void **state, const struct wt_programs *programs, struct wt_outlet outlet);
     int (*attach)(void *state, const struct wt_attachment *attachment);
     /* May be NULL. Runs a few times a second, and once more as the capture ends. */
-    void (*tick)(void *state, bool ending);
-    /* May be NULL. The process has ended, or runs another program. */
+    void (*tick)(void *state, uint64_t now_ns, bool ending);
+    /* May be NULL. Takes what its programs sent as WT_MESSAGE_ADAPTER. */
+    void (*take)(void *state, const struct wt_adapter_message *message);
+    /* May be NULL. The process has ended, and the ring holds no more of it. */
     void (*forget)(void *state, uint32_t process);
     void (*unload)(void *state);
 };
@@ -56,8 +69,9 @@ struct wt_source {
     __attribute__((section("wt_sources"), used)) static const struct wt_source *const listed = \
         &source
 
-/* Attaches a program at a file offset. An offset of 0 is an error. */
+/* Attaches a program at a file offset. An offset of 0 is an error. The program finds `detail` in
+ * its cookie, above the binary's. */
 int wt_attach_uprobe(const struct wt_attachment *attachment, const struct bpf_program *program,
-                     size_t offset);
+                     size_t offset, uint16_t detail);
 
 #endif

@@ -99,3 +99,25 @@ void wt_target_refresh(struct wt_target *target)
     wt_proc_comm(target->pid, target->comm, sizeof target->comm);
     wt_proc_exe(thread, target->exe, sizeof target->exe);
 }
+
+/* A column of /proc/PID/stat that counts ticks, by its number in proc(5). */
+static uint64_t stat_ns(pid_t pid, int column)
+{
+    char text[1024];
+    wt_proc_read(pid, "stat", text, sizeof text);
+    const char *at = strrchr(text, ')');
+    for (int i = 2; at && i < column; i++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) * (WT_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)) : 0;
+}
+
+uint64_t wt_age_ns(pid_t pid)
+{
+    uint64_t start_ns = stat_ns(pid, 22);
+    return start_ns ? wt_clock_ns(CLOCK_BOOTTIME) - start_ns : 0;
+}
+
+uint64_t wt_cpu_time_ns(pid_t pid)
+{
+    return stat_ns(pid, 14) + stat_ns(pid, 15);
+}

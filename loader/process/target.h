@@ -38,4 +38,8 @@ uint64_t wt_clock_offset_ns(pid_t pid);
  * has. */
 pid_t wt_live_thread(pid_t pid);
 
+/* How long ago a process began, and how much CPU time it has used. 0 if it is gone. */
+uint64_t wt_age_ns(pid_t pid);
+uint64_t wt_cpu_time_ns(pid_t pid);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "format/names.h"
 #include "loader/message.h"
+#include <stdio.h>
 
 void wt_file_facts_keep(struct wt_file_facts *facts, const struct wt_entry *entry)
 {
@@ -142,9 +143,22 @@ int wt_file_set_flush(struct wt_file_set *set, uint64_t now_ns)
     return set->failed ? -1 : 0;
 }
 
+/* A program with probes of both kinds may use only the second. */
+static void point_to_used_file(const struct wt_file_set *set, uint64_t now_ns)
+{
+    struct wt_ctx_note note = {.time_ns = now_ns};
+    if (set->count < 2 || set->files[0].is_taken || !set->files[1].is_taken)
+        return;
+    snprintf(note.text, sizeof note.text, "The target's %ss are in %s.",
+             set->files[1].file->kind == WT_TRACE_ROWS ? "frame" : "window",
+             basename(set->files[1].file->trace.path));
+    wt_trace_file_add(set->files[0].file, WT_CTX_NOTE, &note);
+}
+
 int wt_file_set_close(struct wt_file_set *set, enum wt_end end, uint64_t now_ns)
 {
     int result = set->failed ? -1 : 0;
+    point_to_used_file(set, now_ns);
     for (size_t i = 0; i < set->count; i++)
         result |= wt_trace_file_close(set->files[i].file, end, now_ns);
     if (set->without_file)

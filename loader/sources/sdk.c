@@ -9,10 +9,13 @@
 
 /* The probes that the tracer uses, in the order of attaching. `loop_state` is first because it
  * fires when one of the others turns tracing on. Each has a program of its name. */
-static const char *const probe_names[] = {"loop_state", "compile_end", "window_end", "frame_end"};
+static const char *const probe_names[] = {"loop_state",   "compile_end", "request_begin",
+                                          "window_batch", "window_end",  "frame_end"};
 enum {
     LOOP_STATE,
     COMPILE_END,
+    REQUEST_BEGIN,
+    WINDOW_BATCH,
     WINDOW_END,
     FRAME_END,
     N_PROBES
@@ -51,8 +54,9 @@ static void examine(const struct wt_binary *binary, const struct wt_options *opt
     probes->how = probes->passive ? "the Vulkan layer" : "wtrace probes";
 }
 
-static int load(void **state, const struct wt_programs *programs)
+static int load(void **state, const struct wt_programs *programs, struct wt_outlet outlet)
 {
+    (void)outlet;
     struct sdk_bpf *bpf = *state = sdk_bpf__open();
     return bpf ? wt_programs_load(programs, bpf->obj) : -errno;
 }

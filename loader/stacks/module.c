@@ -6,6 +6,7 @@
 #include <libiberty/demangle.h>
 #include <stdio.h>
 
+#include "loader/probes/go.h"
 #include "loader/stacks/spin.h"
 
 #define LONGEST_MANGLED 1024 /* demangling can take time and memory far beyond a name's length */
@@ -98,6 +99,13 @@ static void index_functions(struct wt_module *module)
             WT_ADD(&module->functions, struct range) =
                 (struct range){address, address + symbol.st_size, name, 0};
     }
+    GElf_Addr bias;
+    struct wt_go_table go = wt_go_table_of(dwfl_module_getelf(module->dwfl, &bias));
+    struct wt_go_function function;
+    for (uint64_t i = 0; i < go.count; i++)
+        if (wt_go_function_at(&go, i, &function))
+            WT_ADD(&module->functions, struct range) = (struct range){
+                function.address + bias, function.address + function.size + bias, function.name, 0};
     wt_array_sort(module->functions, by_start);
 }
 

@@ -4,12 +4,7 @@
 
 #include "analysis/why/norm.h"
 #include "reader/input/trace.h"
-
-enum wt_list_format {
-    WT_LIST_TEXT,
-    WT_LIST_JSON,
-    WT_LIST_CSV
-};
+#include "reader/output/result.h"
 
 /* The trace has been read. Returns how many frames it wrote. */
 uint64_t wt_write_frame_list(FILE *out, const struct wt_trace *trace, enum wt_list_format format);

@@ -78,7 +78,8 @@ int wt_trace_open(struct wt_trace *trace, const char *path, bool in_detail)
         return -1;
     trace->run.kind = identity.kind;
     trace->run.windows.in_detail = trace->run.frames.in_detail = in_detail;
-    uint32_t kinds = identity.kind == WT_TRACE_ROWS ? WT_CTX_BIT(SPAN) | WT_CTX_BIT(COMPILE) : 0;
+    uint32_t kinds = identity.kind == WT_TRACE_ROWS ? WT_CTX_BIT(SPAN) | WT_CTX_BIT(COMPILE)
+                                                    : WT_CTX_BIT(REQUEST);
     wt_context_load(&trace->context, &trace->run, path, identity,
                     in_detail ? ~(WT_CTX_BIT(OFF_CPU) | WT_CTX_BIT(SAMPLE)) : kinds, trace->notes);
     return 0;
@@ -163,6 +164,7 @@ static void read_windows(struct wt_trace *trace)
     struct wt_window_stats *stats = &trace->run.windows;
     bool is_whole = wt_range_is_all(evidence->range);
     stats->unknown_fields = evidence->capture.unknown_fields;
+    stats->is_batched = evidence->is_batched;
     stats->list_from = is_whole ? 0 : evidence->first_window;
     stats->list_until = is_whole ? UINT64_MAX : evidence->past_windows;
     size_t count;

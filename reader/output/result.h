@@ -6,6 +6,12 @@
 #include "reader/input/trace.h"
 #include "reader/output/json.h"
 
+enum wt_list_format {
+    WT_LIST_TEXT,
+    WT_LIST_JSON,
+    WT_LIST_CSV
+};
+
 /* A new object with the keys file, kind, lost, capture and notes. */
 json_object *wt_new_result(const struct wt_trace *trace);
 

@@ -116,6 +116,12 @@ static void of_run_queue(const struct grounds *grounds)
         g_string_assign(advice,
                         "Move one of the two to other CPUs, or lower the neighbour's priority.");
         break;
+    case WT_CPU_TRACER:
+        g_string_assign(evidence,
+                        "the tracer itself had it, as it does at first to read the symbols");
+        g_string_assign(advice,
+                        "Capture for longer, or keep the tracer to a spare CPU with taskset.");
+        break;
     case WT_CPU_OWN_THREADS:
         of_own_threads(grounds, shortage);
     }
@@ -253,9 +259,6 @@ static const char *advice_for_path(const struct grounds *grounds)
         return wt_cause(WT_CAUSE_KERNEL_LOCK)->advice;
     if (!culprit->task->is_own)
         return "Fix that process, or do not wait for it in the loop.";
-    if (culprit->cause == WT_CAUSE_ON_CPU && grounds->findings->grows_with_context)
-        return "That is the cost of attention: keep the context shorter, or try flash attention "
-               "(-fa on).";
     if (culprit->cause == WT_CAUSE_ON_CPU)
         return grounds->finding->shape == WT_SHAPE_CRAWL
                    ? "Make that work cheaper; `wtrace profile` shows all of it."

@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "reader/output/stack.h"
+#include "reader/requests/list.h"
+#include "reader/why/serving.h"
 #include "reader/why/verdict.h"
 #include "reader/why/why.h"
 #include "reader/windows/summary.h"
@@ -64,6 +66,27 @@ static void put_of_frames(json_object *why, const struct wt_findings *findings)
     wt_put_count(why, "jobs_run", wt_count(findings->run->frames.jobs));
 }
 
+static void put_serving(json_object *why, const struct wt_findings *findings)
+{
+    json_object *rows = wt_put_array(why, "serving");
+    for (enum wt_serving_kind kind = 0; kind < WT_N_SERVING_KINDS; kind++) {
+        const struct wt_serving_finding *finding = &findings->serving.of[kind];
+        if (!finding->is_felt)
+            continue;
+        json_object *row = wt_append_object(rows);
+        GString *text = g_string_new(NULL);
+        wt_append_serving(text, findings, kind);
+        wt_put_text(row, "finding", wt_serving_name(kind));
+        wt_put_number(row, "ms", finding->ms);
+        wt_put_number(row, "request", finding->request ? (double)finding->request->id : NAN);
+        wt_put_number(row, "behind", finding->other ? (double)finding->other->id : NAN);
+        wt_put_string(row, "text", text);
+    }
+    if (findings->run->request)
+        wt_put_request(wt_put_object(why, "request"), &findings->run->evidence,
+                       findings->run->request);
+}
+
 static void put_of_windows(json_object *why, const struct wt_findings *findings)
 {
     const struct wt_window_stats *stats = &findings->run->windows;
@@ -82,6 +105,7 @@ static void put_of_windows(json_object *why, const struct wt_findings *findings)
     }
     wt_array_free(&phases);
     wt_put_by_size(why, stats);
+    put_serving(why, findings);
 }
 
 static void put_limits(json_object *limits, const struct wt_findings *findings)

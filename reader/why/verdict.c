@@ -6,8 +6,10 @@
 #include "reader/output/figures.h"
 #include "reader/output/stack.h"
 #include "reader/why/grounds.h"
+#include "reader/why/serving.h"
 
 #define SHOWN_FUNCTIONS 3
+#define SERVING_TOLD 2
 
 struct writer {
     GString *text;
@@ -116,8 +118,6 @@ static void write_change(const struct writer *writer, const struct wt_finding *f
     const struct wt_breakdown *breakdown = writer->breakdown;
     const struct wt_trend *trend = &breakdown->norm.trend;
     double ratio = finding->slow_ms / finding->usual_ms;
-    if (writer->findings->grows_with_context)
-        WRITE(writer, "the cost of a token grows with the context: ");
     WRITE(writer, ratio < 2 ? "%.0f%% slower" : "%.1f times slower",
           ratio < 2 ? 100 * (ratio - 1) : ratio);
     if (finding->shape == WT_SHAPE_RANGE)
@@ -206,7 +206,7 @@ static void write_smooth(const struct writer *writer)
     const struct wt_total *all = &writer->findings->judged;
     uint32_t cause = wt_largest_cause(&all->account);
     new_sentence(writer);
-    WRITE(writer, "%s: %s of %s is spent %s, and only %s held up",
+    WRITE(writer, "%s: %s of %s is spent %s, and %s held up",
           writer->findings->health == WT_HEALTHY ? "Healthy" : "As far as it shows",
           WT_PERCENT(all->account.ms[cause] / all->ms), writer->time, wt_cause(cause)->phrase,
           WT_PERCENT(wt_problem_ms(&all->account) / all->ms));
@@ -233,14 +233,25 @@ static void write_empty(const struct writer *writer)
 {
     const struct wt_evidence *evidence = &writer->findings->run->evidence;
     bool is_rows_alone = wt_run_is_frames(writer->findings->run) && !evidence->present;
+    const struct wt_total *prompts = &writer->breakdown->groups[WT_SPANS_PROMPT].total;
     new_sentence(writer);
+    if (writer->findings->health == WT_HEALTHY) {
+        WRITE(writer,
+              "Healthy: it read %.0f prompts in %s, only %s of that held up, and was idle between "
+              "them. It generated no tokens.",
+              writer->breakdown->prompt_count, WT_DURATION(prompts->ms),
+              WT_PERCENT(wt_problem_ms(&prompts->account) / prompts->ms));
+        return;
+    }
     WRITE(writer, "The trace holds no %s%s%s.", is_rows_alone ? "slow " : "", writer->unit,
           wt_range_is_all(evidence->range) ? "" : " in that time");
     if (writer->breakdown->prompt_count > 0)
         WRITE(writer, " It has only prompts: %.0f, in %s.", writer->breakdown->prompt_count,
               WT_DURATION(writer->breakdown->groups[WT_SPANS_PROMPT].total.ms));
     else if (evidence->present && !evidence->counts.lost && wt_range_is_all(evidence->range))
-        WRITE(writer, " The target was idle: capture while it works.");
+        WRITE(writer, wt_map_count(&evidence->notes)
+                          ? " The notes below say more."
+                          : " The target was idle: capture while it works.");
 }
 
 static void write_blindness(const struct writer *writer)
@@ -293,6 +304,18 @@ static void write_ending(const struct writer *writer)
     }
 }
 
+static void write_serving(const struct writer *writer)
+{
+    for (int kind = 0, told = 0; kind < WT_N_SERVING_KINDS && told < SERVING_TOLD; kind++) {
+        const struct wt_serving_finding *finding = &writer->findings->serving.of[kind];
+        if (!finding->is_felt && !(finding->is_found && writer->findings->health != WT_UNHEALTHY))
+            continue;
+        new_sentence(writer);
+        wt_append_serving(writer->text, writer->findings, (enum wt_serving_kind)kind);
+        told++;
+    }
+}
+
 static void write_asides(const struct writer *writer)
 {
     const struct wt_findings *findings = writer->findings;
@@ -324,6 +347,10 @@ GString *wt_verdict(const struct wt_findings *findings)
                             wt_unit_of(findings),
                             wt_run_is_frames(findings->run) ? "frame time" : "decode time"};
     write_blindness(&writer);
+    if (findings->run->request) {
+        new_sentence(&writer);
+        wt_append_request(writer.text, findings->run->request);
+    }
     write_ending(&writer);
     if (wt_is_trouble(findings->main.shape)) {
         write_trouble(&writer, &findings->main);
@@ -334,6 +361,7 @@ GString *wt_verdict(const struct wt_findings *findings)
         (findings->main.shape == WT_SHAPE_EMPTY    ? write_empty
          : findings->main.shape == WT_SHAPE_SMOOTH ? write_smooth
                                                    : write_unknown)(&writer);
+    write_serving(&writer);
     write_asides(&writer);
     return writer.text;
 }

@@ -201,6 +201,9 @@ void wt_print_window_summary(FILE *out, const struct wt_trace *trace)
                 stats->prompt.T, WT_PLURAL(stats->prompt.T), wt_sums_ms(&stats->prompt),
                 stats->prompt.windows, WT_PLURAL(stats->prompt.windows));
     print_slowest(out, trace);
-    print_requests(out, trace);
+    if (stats->is_batched)
+        fputs("\nIts windows mix requests: `wtrace requests` has each one's own figures.\n", out);
+    else
+        print_requests(out, trace);
     wt_print_by_size(out, stats);
 }

@@ -45,6 +45,8 @@ void run_every_command(struct bytes trace, struct bytes ctx_start, struct bytes 
          .json = true,
          .times.at = {WT_TIME_INTO_CAPTURE, 1, false}},
         {.command = WT_FRAMES, .file_count = 1, .json = true},
+        {.command = WT_REQUESTS, .file_count = 1},
+        {.command = WT_WHY, .file_count = 1, .has_request = true},
         {.command = WT_PROFILE, .file_count = 1, .output = "/dev/null"},
         {.command = WT_DIFF, .file_count = 2},
         {.command = WT_TIMELINE, .file_count = 1, .output = "/dev/null"},

@@ -2,7 +2,6 @@
 #include "tests/support/unit.h"
 
 #include "bpf/kernel/blocked.h"
-#include "bpf/llama/batch.h"
 
 static enum wt_cause state_in(int64_t syscall, uint64_t second, uint64_t third)
 {
@@ -61,32 +60,4 @@ TEST(an_interrupted_task_is_no_waker_but_a_sender_on_the_loopback_is)
     assert_int_equal(wt_ending_of(&waking), WT_ENDED_BY_DEVICE);
     waking.waker_syscall = __NR_sendto;
     assert_int_equal(wt_ending_of(&waking), WT_ENDED_UNKNOWN);
-}
-
-static struct wt_llama_sequence sequence;
-static uint32_t batches;
-
-/* Positions [from, to) of one sequence, of which the last `outputs` are output. */
-static void expect_batch(int from, int to, int outputs, uint32_t generated, uint32_t new_prompts)
-{
-    struct wt_llama_tally tally = {0};
-    batches++;
-    for (int pos = from; pos < to; pos++)
-        wt_llama_tally_token(&tally, &sequence, batches, pos, pos >= to - outputs);
-    assert_int_equal(tally.generated, generated);
-    assert_int_equal(tally.prompt_tokens, (uint32_t)(to - from) - generated);
-    assert_int_equal(tally.new_prompts, new_prompts);
-}
-
-TEST(a_sequences_prompts_are_told_from_its_generation)
-{
-    expect_batch(70, 71, 1, 1, 0); /* attached in mid-generation */
-    expect_batch(0, 32, 0, 0, 1);  /* a prompt in three chunks, the last of one token */
-    expect_batch(32, 64, 0, 0, 0);
-    expect_batch(64, 65, 1, 0, 0);
-    expect_batch(65, 66, 1, 1, 0);
-    expect_batch(66, 71, 5, 5, 0); /* four drafts, of which one was accepted */
-    expect_batch(68, 69, 1, 1, 0);
-    expect_batch(64, 65, 1, 0, 1); /* the same prompt again, from the cache */
-    expect_batch(65, 75, 1, 0, 1); /* the next turn of a chat */
 }

@@ -2,13 +2,12 @@
 import json
 import re
 import signal
-import socket
 import subprocess
-import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from clients import Server
 from support import ctx
 from support.paths import READER, SANITIZED, TEST_BIN, TRACER
 from support.process import run, wait_until
@@ -47,43 +46,16 @@ def test_llama_completion_and_its_unknown_fields(llama, model, out):
     decoded = [window for window in read_windows(out) if not window.flags & PROMPT]
     assert len(decoded) == int(runs) and all(0 < w.commit < w.run for w in decoded)
     assert rate(out) == pytest.approx(float(theirs), rel=0.03)
-    assert read_json(out)["ms_per_window"]["draft"] is None
+    assert read_json(out)["ms_per_window"]["setup"] is None
     assert "file_reads unknown" in run(READER, out).stdout
 
 
-class Server:
-    def __init__(self, spawn, llama, model, slots):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        self.process = spawn(llama / "llama-server", "-m", model, "--host", "127.0.0.1", "--port",
-                             self.port, "-np", slots, "-t", 1, "-c", 1024, "--no-webui",
-                             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        self.pid = self.process.pid
-        wait_until(self.is_up, "the server")
-
-    def call(self, path, body=None):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        return json.load(direct.open(f"http://127.0.0.1:{self.port}/{path}", body))
-
-    def is_up(self):
-        assert self.process.poll() is None
-        try:
-            return self.call("health")
-        except OSError:
-            return False
-
-    def complete(self, first_token, tokens=48):
-        request = {"prompt": [first_token, 301, 302, 303, 304], "n_predict": tokens,
-                   "ignore_eos": True, "grammar": "root ::= [a-z ]+"}
-        return self.call("completion", json.dumps(request).encode())["timings"]
-
-
 def test_a_server_with_one_slot_and_its_idle_time(llama, spawn, trace, model, out):
-    server = Server(spawn, llama, model, 1)
+    server = Server(spawn, llama, model, "-np", 1)
     tracer = trace("--pid", server.pid, "-o", out)
     timings = []
     for number, first_token in enumerate([310, 320, 320]):  # the last comes from its cache
-        timings.append(server.complete(first_token))
+        timings.append(server.timings(first_token))
         wait_for_windows(out, 48 * (number + 1))  # the last is written only once it is idle
     tracer.stop()
     windows = read_windows(out)
@@ -96,10 +68,10 @@ def test_a_server_with_one_slot_and_its_idle_time(llama, spawn, trace, model, ou
 
 
 def test_a_server_with_four_slots(llama, spawn, trace, model, out):
-    server = Server(spawn, llama, model, 4)
+    server = Server(spawn, llama, model, "-np", 4)
     tracer = trace("--pid", server.pid, "-o", out)
     with ThreadPoolExecutor(4) as pool:
-        timings = list(pool.map(server.complete, [310, 320, 330, 340], [96] * 4))
+        timings = list(pool.map(server.timings, [310, 320, 330, 340], [96] * 4))
     tracer.stop()
     windows = read_windows(out)
     full = [window for window in windows if window.T == 4 and not window.flags & PROMPT]
@@ -109,11 +81,11 @@ def test_a_server_with_four_slots(llama, spawn, trace, model, out):
 
 
 def test_why_names_a_quota(quota, llama, spawn, trace, model, out):
-    server = Server(spawn, llama, model, 1)
+    server = Server(spawn, llama, model, "-np", 1)
     quota.limit_cpus(0.2)
     quota.add(server.pid)
     tracer = trace("--pid", server.pid, "-o", out)
-    server.complete(310)
+    server.timings(310)
     tracer.stop()
     why = read_json("why", out)
     assert why["causes"][0]["cause"] == "cpu_throttled" and "quota" in why["verdict"]

@@ -1,3 +1,4 @@
+"""Fixtures for the tests that run the tracer."""
 import itertools
 import os
 import shutil
