@@ -6,7 +6,7 @@ add_library(wt_engine STATIC engine.c options.c
   compute/attention.c compute/experts.c compute/forward.c compute/kernels.c compute/pool.c
   tiers/adapter.c tiers/device.c tiers/policy.c tiers/ram.c tiers/slots.c tiers/top.c
   serve/decode.c serve/draft.c serve/output.c serve/prompts.c serve/serve.c serve/stop.c
-  serve/terminal.c serve/timing.c)
+  serve/parallel.c serve/terminal.c serve/timing.c)
 target_link_libraries(wt_engine PUBLIC wtrace::sdk Threads::Threads m ${CMAKE_DL_LIBS})
 # -Wpsabi is about passing vectors to functions, and all that take one are inlined.
 set_source_files_properties(compute/kernels.c

@@ -42,10 +42,8 @@ bool engine_open(struct engine *engine, const struct engine_settings *settings,
                                        .ram = &engine->ram,
                                        .pool = &engine->pool,
                                        .heat = engine->heat};
-    engine->forward = (struct forward){.model = &engine->model,
-                                       .experts = &engine->experts,
-                                       .pool = &engine->pool,
-                                       .cache = &engine->cache};
+    engine->forward = (struct forward){
+        .model = &engine->model, .experts = &engine->experts, .pool = &engine->pool};
     return experts_allocate(&engine->experts, &engine->arena, failure) &&
            forward_allocate(&engine->forward, &engine->arena, failure);
 }

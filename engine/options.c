@@ -22,6 +22,7 @@ const char options_help[] =
     "  --prompts FILE        one request a line; - is standard input\n"
     "  -n, --tokens N        tokens to generate for each request (128)\n"
     "  --repeat N            rounds of the prompts (1); 0 runs until a signal\n"
+    "  --parallel N          requests to decode in one batch, up to 32 (1)\n"
     "  --spec K              drafts to verify in each window, up to 31 (0: none)\n"
     "  --draft SOURCE        lookup, model, or auto: lookup, else the model (auto)\n"
     "  --threads N           threads that compute (one for each CPU, up to 4)\n"
@@ -53,6 +54,7 @@ enum {
     OPT_PROMPT,
     OPT_PROMPTS,
     OPT_REPEAT,
+    OPT_PARALLEL,
     OPT_SPEC,
     OPT_DRAFT,
     OPT_THREADS,
@@ -76,6 +78,7 @@ static const struct option serve_options[] = {{"help", no_argument, NULL, OPT_HE
                                               {"prompts", required_argument, NULL, OPT_PROMPTS},
                                               {"tokens", required_argument, NULL, 'n'},
                                               {"repeat", required_argument, NULL, OPT_REPEAT},
+                                              {"parallel", required_argument, NULL, OPT_PARALLEL},
                                               {"spec", required_argument, NULL, OPT_SPEC},
                                               {"draft", required_argument, NULL, OPT_DRAFT},
                                               {"threads", required_argument, NULL, OPT_THREADS},
@@ -151,6 +154,8 @@ static bool take_serve_option(struct serve_settings *serve, int code, const char
         return whole("-n", text, 1, INT32_MAX, &serve->decode.tokens, failure);
     case OPT_REPEAT:
         return whole("--repeat", text, 0, INT32_MAX, &serve->rounds, failure);
+    case OPT_PARALLEL:
+        return whole("--parallel", text, 1, MAX_BATCH, &serve->parallel, failure);
     case OPT_SPEC:
         return whole("--spec", text, 0, MAX_DRAFTS, &serve->decode.drafts, failure);
     case OPT_THREADS:
@@ -227,6 +232,9 @@ static bool finish_serve(struct serve_settings *serve, struct failure *failure)
         return FAIL(failure, "give either --prompt TEXT or --prompts FILE");
     if (engine->mapped && engine->ram_bytes != NO_BUDGET)
         return FAIL(failure, "--mmap leaves RAM to the kernel, so it cannot go with --ram-mib");
+    if (serve->parallel > 1 &&
+        (serve->decode.drafts || serve->decode.adapt_async || serve->inspect))
+        return FAIL(failure, "--parallel cannot go with --spec, --adapt-async 1 or --inspect");
     if (!engine->gpu && engine->vram_bytes == NO_BUDGET)
         engine->vram_bytes = 0;
     return on_or_off("STRATA_DECODE_TIMING", variable("STRATA_DECODE_TIMING"),

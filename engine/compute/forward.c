@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/compute/kernels.h"
+#include <string.h>
 
 /* Up to three matrices times one input. A job is a chunk of one of them. */
 struct projection {
@@ -21,6 +22,8 @@ bool forward_allocate(struct forward *forward, struct arena *arena, struct failu
     forward->queries = arena_alloc(arena, shape->width, column);
     forward->attended = arena_alloc(arena, shape->width, column);
     forward->projected = arena_alloc(arena, shape->width, column);
+    forward->keys = arena_alloc(arena, shape->kv_width, column);
+    forward->values = arena_alloc(arena, shape->kv_width, column);
     forward->turns = arena_alloc(arena, shape->rope_width, column);
     forward->scores = arena_alloc(arena, shape->experts, column);
     forward->logits = arena_alloc(arena, forward->model->vocab.size, column);
@@ -60,8 +63,9 @@ static void project(struct forward *forward, struct projection projection)
     pool_run_if_large(forward->pool, project_chunk, &projection, jobs, bytes);
 }
 
-/* normed = x / rms(x) * gain, for tokens [first, first + count) of x. */
-static void normalise(struct forward *forward, const float *gain, size_t first, size_t count)
+/* x / rms(x) * gain, for tokens [first, first + count) of x. */
+static void normalise(struct forward *forward, const float *gain, size_t first, size_t count,
+                      float *out)
 {
     const struct shape *shape = &forward->model->shape;
     for (size_t t = 0; t < count; t++) {
@@ -71,19 +75,21 @@ static void normalise(struct forward *forward, const float *gain, size_t first, 
             squares += (double)x[i] * x[i];
         const float scale = (float)(1 / sqrt(squares / (double)shape->width + shape->epsilon));
         for (size_t i = 0; i < shape->width; i++)
-            forward->normed[t * shape->width + i] = x[i] * scale * gain[i];
+            out[t * shape->width + i] = x[i] * scale * gain[i];
     }
 }
 
-static void embed(struct forward *forward, const struct batch *batch)
+/* The segment begins at token `first` of the batch. */
+static void embed(struct forward *forward, const uint32_t *tokens, const struct segment *segment,
+                  size_t first)
 {
     const struct shape *shape = &forward->model->shape;
-    for (size_t t = 0; t < batch->count; t++) {
-        const struct matrix row = matrix_slice(&forward->model->embedding, batch->tokens[t], 1);
+    for (size_t t = first; t < first + segment->count; t++) {
+        const struct matrix row = matrix_slice(&forward->model->embedding, tokens[t], 1);
         kernels_for_this_cpu()->unpack(&row, forward->x + t * shape->width);
         float *turns = forward->turns + t * shape->rope_width;
         for (size_t i = 0; i < shape->rope_width; i += 2) {
-            const double angle = (double)(batch->pos + t) *
+            const double angle = (double)(segment->pos + t - first) *
                                  pow(shape->rope_base, -(double)i / (double)shape->rope_width);
             turns[i] = (float)cos(angle);
             turns[i + 1] = (float)sin(angle);
@@ -107,23 +113,32 @@ static void rotate(const struct forward *forward, float *vectors, size_t tokens,
 }
 
 /* x += attention(norm(x)) */
-static void attention_block(struct forward *forward, const struct batch *batch, size_t index)
+static void attention_block(struct forward *forward, const struct batch *batch, size_t tokens,
+                            size_t index)
 {
     const struct shape *shape = &forward->model->shape;
     const struct layer *layer = &forward->model->layers[index];
-    float *keys = forward->cache->keys[index], *values = forward->cache->values[index];
-    const size_t tokens = batch->count, at = batch->pos * shape->kv_width;
-
-    normalise(forward, layer->attention_norm, 0, tokens);
+    normalise(forward, layer->attention_norm, 0, tokens, forward->normed);
     project(forward, (struct projection){forward->normed,
                                          tokens,
                                          {&layer->query, &layer->key, &layer->value},
-                                         {forward->queries, keys + at, values + at}});
+                                         {forward->queries, forward->keys, forward->values}});
     rotate(forward, forward->queries, tokens, shape->heads);
-    rotate(forward, keys + at, tokens, shape->kv_heads);
-    attention_run(&(struct attention){shape, keys, values, batch->pos, tokens, forward->queries,
-                                      forward->attended},
-                  forward->pool);
+    rotate(forward, forward->keys, tokens, shape->kv_heads);
+    size_t first = 0;
+    for (const struct segment *segment = batch->segments;
+         segment < batch->segments + batch->n_segments; first += segment++->count) {
+        float *keys = segment->cache->keys[index], *values = segment->cache->values[index];
+        const size_t bytes = segment->count * shape->kv_width * sizeof(float);
+        memcpy(keys + segment->pos * shape->kv_width, forward->keys + first * shape->kv_width,
+               bytes);
+        memcpy(values + segment->pos * shape->kv_width, forward->values + first * shape->kv_width,
+               bytes);
+        attention_run(&(struct attention){shape, keys, values, segment->pos, segment->count,
+                                          forward->queries + first * shape->width,
+                                          forward->attended + first * shape->width},
+                      forward->pool);
+    }
     project(forward, (struct projection){
                          forward->attended, tokens, {&layer->attention_out}, {forward->projected}});
     for (size_t i = 0; i < tokens * shape->width; i++)
@@ -150,22 +165,22 @@ static void choose(const float *scores, size_t experts, size_t used, struct rout
 }
 
 /* x += the chosen experts of norm(x). A dense layer's one score stays 0. */
-static bool expert_block(struct forward *forward, const struct batch *batch, size_t index,
-                         struct failure *failure)
+static bool expert_block(struct forward *forward, const struct batch *batch, size_t tokens,
+                         size_t index, struct failure *failure)
 {
     const struct shape *shape = &forward->model->shape;
     const struct layer *layer = &forward->model->layers[index];
     struct routing *routing = &forward->routing;
     routing->layer = index;
-    routing->tokens = batch->count;
+    routing->tokens = tokens;
     routing->used = batch->draft ? 1 : shape->used;
     routing->draft = batch->draft;
 
-    normalise(forward, layer->ffn_norm, 0, batch->count);
+    normalise(forward, layer->ffn_norm, 0, tokens, forward->normed);
     if (layer->router.rows)
-        project(forward, (struct projection){
-                             forward->normed, batch->count, {&layer->router}, {forward->scores}});
-    for (size_t t = 0; t < batch->count; t++)
+        project(forward,
+                (struct projection){forward->normed, tokens, {&layer->router}, {forward->scores}});
+    for (size_t t = 0; t < tokens; t++)
         choose(forward->scores + t * shape->experts, shape->experts, routing->used,
                routing->routes + t * routing->used);
     return experts_run(forward->experts, routing, forward->normed, forward->x, failure);
@@ -174,18 +189,25 @@ static bool expert_block(struct forward *forward, const struct batch *batch, siz
 bool forward_run(struct forward *forward, const struct batch *batch, struct failure *failure)
 {
     const struct model *model = forward->model;
-    embed(forward, batch);
+    size_t tokens = 0, outputs = 0, end = 0;
+    for (size_t i = 0; i < batch->n_segments; tokens += batch->segments[i++].count)
+        embed(forward, batch->tokens, &batch->segments[i], tokens);
     for (size_t index = 0; index < model->shape.layers; index++) {
-        attention_block(forward, batch, index);
-        if (!expert_block(forward, batch, index, failure))
+        attention_block(forward, batch, tokens, index);
+        if (!expert_block(forward, batch, tokens, index, failure))
             return false;
     }
-    if (!batch->outputs)
+    for (const struct segment *segment = batch->segments;
+         segment < batch->segments + batch->n_segments; outputs += segment++->outputs) {
+        end += segment->count;
+        normalise(forward, model->output_norm, end - segment->outputs, segment->outputs,
+                  forward->normed + outputs * model->shape.width);
+    }
+    if (!outputs)
         return true;
-    normalise(forward, model->output_norm, batch->count - batch->outputs, batch->outputs);
-    project(forward, (struct projection){
-                         forward->normed, batch->outputs, {&model->output}, {forward->logits}});
-    for (size_t i = 0; i < batch->outputs * model->vocab.size; i++)
+    project(forward,
+            (struct projection){forward->normed, outputs, {&model->output}, {forward->logits}});
+    for (size_t i = 0; i < outputs * model->vocab.size; i++)
         if (!isfinite(forward->logits[i]))
             return FAIL(failure, "the model's weights are damaged: a logit is not a finite number");
     return true;

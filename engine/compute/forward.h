@@ -9,22 +9,29 @@ struct forward {
     const struct model *model;
     struct experts *experts;
     struct pool *pool;
-    struct kv_cache *cache;
     float *x, *normed, *queries, *attended, *projected; /* [MAX_BATCH][width] */
+    float *keys, *values;                               /* [MAX_BATCH][kv_width] */
     float *turns;  /* [MAX_BATCH][rope_width]: the cosine and sine for each pair */
     float *scores; /* [MAX_BATCH][experts] */
     float *logits; /* [outputs][vocabulary] */
     struct routing routing;
 };
 
-struct batch {
-    const uint32_t *tokens;
-    size_t pos, count; /* the cache must have room for these */
-    size_t outputs;    /* how many of the last tokens get logits */
-    bool draft;        /* use only each token's best expert */
+/* One request's tokens in a batch. */
+struct segment {
+    struct kv_cache *cache; /* it must have room for them */
+    size_t pos, count;
+    size_t outputs; /* how many of the last get logits */
 };
 
-/* The caller has set the first four members; the buffers go into `arena`. */
+struct batch {
+    const uint32_t *tokens; /* of one segment after another */
+    const struct segment *segments;
+    size_t n_segments;
+    bool draft; /* use only each token's best expert */
+};
+
+/* The caller has set the first three members; the buffers go into `arena`. */
 bool forward_allocate(struct forward *forward, struct arena *arena, struct failure *failure);
 bool forward_run(struct forward *forward, const struct batch *batch, struct failure *failure);
 

@@ -2,7 +2,7 @@
 # HIP language does not know Debian's layout.
 set(WTRACE_CUDA AUTO CACHE STRING "Build wtrace-engine's CUDA back end: AUTO, ON or OFF")
 set(WTRACE_HIP AUTO CACHE STRING "Build wtrace-engine's HIP back end: AUTO, ON or OFF")
-set(WTRACE_CUDA_ARCHITECTURES "86;90" CACHE STRING "")
+set(WTRACE_CUDA_ARCHITECTURES all-major CACHE STRING "all-major, or a list such as 75;86")
 set(WTRACE_HIP_ARCHITECTURES "gfx1030;gfx1100" CACHE STRING "Those that hipcc lacks are left out")
 
 function(wtrace_gpu_module name compiler)
@@ -31,6 +31,9 @@ if(WTRACE_CUDA)
   if(WTRACE_NVCC)
     list(TRANSFORM WTRACE_CUDA_ARCHITECTURES
       REPLACE "(.+)" "-gencode=arch=compute_\\1,code=[sm_\\1,compute_\\1]" OUTPUT_VARIABLE targets)
+    if(WTRACE_CUDA_ARCHITECTURES STREQUAL "all-major")
+      set(targets -arch=all-major -Wno-deprecated-gpu-targets)
+    endif()
     wtrace_gpu_module(cuda ${WTRACE_NVCC} ${targets} -Xcompiler=-fPIC,-Wall,-Wextra
       -Werror=$<IF:$<BOOL:${WTRACE_WERROR}>,all-warnings,cross-execution-space-call>)
   else()

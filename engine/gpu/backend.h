@@ -8,6 +8,9 @@
 
 #include "engine/model/weights.h"
 
+/* What open() says of a card that the module was not built for. */
+#define GPU_NO_CODE "no code for this card"
+
 struct gpu;
 
 struct gpu_sizes {

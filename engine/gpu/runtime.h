@@ -5,10 +5,16 @@
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
 #define GPU(name) hip##name
+#define GPU_PIN(memory, size) hipHostMalloc(memory, size, hipHostMallocDefault)
+#define GPU_UNPIN hipHostFree
+#define GPU_NO_IMAGE hipErrorNoBinaryForGpu
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down(value, lanes, 32)
 #else
 #include <cuda_runtime.h>
 #define GPU(name) cuda##name
+#define GPU_PIN cudaMallocHost
+#define GPU_UNPIN cudaFreeHost
+#define GPU_NO_IMAGE cudaErrorNoKernelImageForDevice
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down_sync(0xffffffffU, value, lanes)
 #endif
 

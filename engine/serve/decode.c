@@ -35,11 +35,13 @@ static bool read_prompt(struct request *request, size_t until)
     if (!kv_reserve(&engine->cache, &engine->model.shape, request->length, request->failure))
         return false;
     while (request->cached < until && !stop_requested()) {
-        const struct batch batch = {request->decoder->tokens + request->cached, request->cached,
-                                    .count = least(until - request->cached, MAX_BATCH)};
+        const struct segment segment = {&engine->cache, request->cached,
+                                        least(until - request->cached, MAX_BATCH), 0};
+        const struct batch batch = {request->decoder->tokens + request->cached, &segment,
+                                    .n_segments = 1};
         if (!forward_run(&engine->forward, &batch, request->failure))
             return false;
-        request->cached += batch.count;
+        request->cached += segment.count;
     }
     return true;
 }
@@ -78,8 +80,10 @@ static bool setup(struct request *request)
 
 static bool verify(struct request *request, size_t count)
 {
-    const struct batch batch = {request->decoder->tokens + request->cached, request->cached, count,
-                                .outputs = request->drafts + 1};
+    const struct segment segment = {&request->decoder->engine->cache, request->cached, count,
+                                    request->drafts + 1};
+    const struct batch batch = {request->decoder->tokens + request->cached, &segment,
+                                .n_segments = 1};
     enter(request, WTRACE_RUN);
     return forward_run(&request->decoder->engine->forward, &batch, request->failure);
 }
@@ -126,8 +130,8 @@ static bool draft(struct request *request)
         return true;
     request->drafts = most;
     request->draft_flag = WTRACE_CHAINED_DRAFT;
-    return draft_chain(&decoder->engine->forward, decoder->tokens, request->length, most,
-                       request->failure);
+    return draft_chain(&decoder->engine->forward, &decoder->engine->cache, decoder->tokens,
+                       request->length, most, request->failure);
 }
 
 /* A synchronous round runs beside the draft. The last window joins an asynchronous one too, so
@@ -194,8 +198,7 @@ bool decode_request(struct decoder *decoder, size_t prompt_tokens, struct failur
         return false;
     timing_print(&request.timing);
     if (request.length == request.end && request.end < wanted)
-        fprintf(stderr, "wtrace-engine: the text ends where the context of %zu tokens is full\n",
-                context);
+        output_mention_full_context(context);
     return true;
 }
 

@@ -25,11 +25,12 @@ size_t draft_lookup(uint32_t *tokens, size_t length, size_t most)
     return count;
 }
 
-bool draft_chain(struct forward *forward, uint32_t *tokens, size_t length, size_t count,
-                 struct failure *failure)
+bool draft_chain(struct forward *forward, struct kv_cache *cache, uint32_t *tokens, size_t length,
+                 size_t count, struct failure *failure)
 {
     for (size_t pos = length - 1; pos < length - 1 + count; pos++) {
-        const struct batch step = {tokens + pos, pos, .count = 1, .outputs = 1, .draft = true};
+        const struct batch step = {tokens + pos, &(struct segment){cache, pos, 1, 1}, 1,
+                                   .draft = true};
         if (!forward_run(forward, &step, failure))
             return false;
         tokens[pos + 1] = forward_best(forward, 0);

@@ -9,7 +9,7 @@
 size_t draft_lookup(uint32_t *tokens, size_t length, size_t most);
 
 /* Runs the model `count` times with one expert a token. The cache holds all but the last token. */
-bool draft_chain(struct forward *forward, uint32_t *tokens, size_t length, size_t count,
-                 struct failure *failure);
+bool draft_chain(struct forward *forward, struct kv_cache *cache, uint32_t *tokens, size_t length,
+                 size_t count, struct failure *failure);
 
 #endif

@@ -36,3 +36,9 @@ bool output_end_line(struct output *output, struct failure *failure)
     terminal_end_line(&output->terminal);
     return output_flush(failure);
 }
+
+void output_mention_full_context(size_t context)
+{
+    fprintf(stderr, "wtrace-engine: the text ends where the context of %zu tokens is full\n",
+            context);
+}

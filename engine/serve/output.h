@@ -15,4 +15,6 @@ void output_text(struct output *output, struct span text);
 bool output_flush(struct failure *failure);
 bool output_end_line(struct output *output, struct failure *failure);
 
+void output_mention_full_context(size_t context);
+
 #endif

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "engine/model/tokenize.h"
 #include "engine/serve/stop.h"
+#include <poll.h>
 
 #define MAX_LINE ((size_t)128 << 10)
 #define MAX_COPY ((size_t)16 << 20) /* a pipe cannot be read twice, so repeats come from memory */
@@ -90,4 +92,32 @@ enum next_prompt prompts_next(struct prompts *prompts, struct span *text, struct
         return next;
     prompts->line = prompts->replayed = 0;
     return next_in_round(prompts, text, failure);
+}
+
+static bool tokenize_prompt(const struct model *model, struct span text, uint32_t *tokens,
+                            size_t *count, struct failure *failure)
+{
+    if (!tokenize(&model->vocab, text, tokens, model->shape.context, count, failure))
+        return false;
+    if (*count > model->shape.context)
+        return FAIL(failure, "it has %zu tokens, and the model's context is %zu", *count,
+                    model->shape.context);
+    return *count || FAIL(failure, "it is empty, and the model adds no first token");
+}
+
+enum next_prompt prompts_next_tokens(struct prompts *prompts, const struct model *model,
+                                     uint32_t *tokens, size_t *count, struct failure *failure)
+{
+    struct span text;
+    const enum next_prompt next = prompts_next(prompts, &text, failure);
+    if (next != PROMPT_READY || tokenize_prompt(model, text, tokens, count, failure))
+        return next;
+    failure_set(failure, "cannot use prompt %zu: %s", prompts->line, failure->text);
+    return PROMPT_FAILED;
+}
+
+bool prompts_are_waiting(const struct prompts *prompts)
+{
+    return !prompts->input || prompts->round ||
+           poll(&(struct pollfd){fileno(prompts->input), POLLIN, 0}, 1, 0) > 0;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "engine/model/gguf.h"
+#include "engine/model/model.h"
 
 struct prompts {
     const char *text, *path; /* one of the two; borrowed */
@@ -28,5 +29,12 @@ void prompts_close(struct prompts *prompts);
 
 /* The text lasts until the next call. */
 enum next_prompt prompts_next(struct prompts *prompts, struct span *text, struct failure *failure);
+
+/* The same as tokens, of which there is room for the model's context. */
+enum next_prompt prompts_next_tokens(struct prompts *prompts, const struct model *model,
+                                     uint32_t *tokens, size_t *count, struct failure *failure);
+
+/* Whether the next has at least begun to arrive. The input must not be buffered. */
+bool prompts_are_waiting(const struct prompts *prompts);
 
 #endif

@@ -1,32 +1,20 @@
 #include "engine/serve/serve.h"
 
-#include "engine/model/tokenize.h"
+#include "engine/serve/parallel.h"
 #include "engine/serve/prompts.h"
 #include "engine/serve/stop.h"
-
-static bool take_prompt(struct decoder *decoder, struct span text, size_t *count,
-                        struct failure *failure)
-{
-    const struct model *model = &decoder->engine->model;
-    if (!tokenize(&model->vocab, text, decoder->tokens, model->shape.context, count, failure))
-        return false;
-    if (*count > model->shape.context)
-        return FAIL(failure, "it has %zu tokens, and the model's context is %zu", *count,
-                    model->shape.context);
-    return *count || FAIL(failure, "it is empty, and the model adds no first token");
-}
 
 static bool serve_prompts(const struct serve_settings *settings, struct decoder *decoder,
                           struct prompts *prompts, struct failure *failure)
 {
+    if (settings->parallel > 1)
+        return decode_in_parallel(decoder, prompts, settings->parallel, failure);
     while (!stop_requested()) {
-        struct span text;
         size_t count;
-        const enum next_prompt next = prompts_next(prompts, &text, failure);
+        const enum next_prompt next =
+            prompts_next_tokens(prompts, &decoder->engine->model, decoder->tokens, &count, failure);
         if (next != PROMPT_READY)
             return next == PROMPT_END;
-        if (!take_prompt(decoder, text, &count, failure))
-            return FAIL(failure, "cannot use prompt %zu: %s", prompts->line, failure->text);
         if (!(settings->inspect ? decode_inspect : decode_request)(decoder, count, failure))
             return false;
     }

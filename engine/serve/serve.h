@@ -1,4 +1,4 @@
-/* The serial serve loop: loads the model, then takes one request after another. */
+/* Loads the model, then serves the prompts: one after another, or several at once. */
 #ifndef ENGINE_SERVE_H
 #define ENGINE_SERVE_H
 
@@ -8,7 +8,7 @@ struct serve_settings {
     struct engine_settings engine;
     struct decode_settings decode;
     const char *prompt, *prompts;
-    size_t rounds;
+    size_t rounds, parallel;
     bool inspect;
 };
 

@@ -36,6 +36,11 @@ bool device_open(struct device *device, const char *name, const struct gpu_sizes
     if (!load_module(device, failure))
         return FAIL(failure, "cannot use --device %s: %s", name, failure->text);
     const char *error = device->backend->open(&device->gpu, sizes);
+    if (error && !strcmp(error, GPU_NO_CODE))
+        return FAIL(failure,
+                    "cannot use --device %s: this build has " GPU_NO_CODE
+                    "; add its architecture to the CMake option WTRACE_%s_ARCHITECTURES",
+                    name, strcmp(name, "hip") ? "CUDA" : "HIP");
     if (error && !device->gpu)
         return FAIL(failure, "cannot use --device %s: no GPU with a working driver (%s)", name,
                     error);

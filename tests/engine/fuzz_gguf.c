@@ -28,7 +28,9 @@ static void run(struct engine *engine)
                   &count, &failure) ||
         count > shape->context || !kv_reserve(&engine->cache, shape, count, &failure))
         return;
-    forward_run(&engine->forward, &(struct batch){tokens, .count = count, .outputs = 1}, &failure);
+    forward_run(&engine->forward,
+                &(struct batch){tokens, &(struct segment){&engine->cache, 0, count, 1}, 1, false},
+                &failure);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

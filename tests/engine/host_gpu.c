@@ -1,9 +1,10 @@
 /* The GPU back end on a host without a GPU: its real source, over a runtime that runs a kernel's
  * threads one by one. This tests its indexing and the engine's use of it, not a device compiler.
  *
- * The runtime refuses a copy outside device memory, starts that memory as NaN, and holds a copy to
- * the host back until the stream is synchronised. At exit it prints what it was asked to do.
- * HOST_GPU_LAUNCHES=N makes every launch after the Nth fail. */
+ * The runtime refuses a copy that is not between device and pinned memory, starts that memory as
+ * NaN, and holds a copy to the host back until the stream is synchronised. At exit it prints what
+ * it was asked to do. HOST_GPU_LAUNCHES=N makes every launch after the Nth fail, and
+ * HOST_GPU_IS_FOREIGN leaves it without code. */
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,6 +13,10 @@
 #include <string.h>
 
 #define GPU(name) host##name
+#define GPU_PIN pin
+#define GPU_UNPIN hostFree
+#define GPU_NO_IMAGE no_image
+#define hostErrorInvalidDeviceFunction no_image
 #define GPU_EXPORT
 #define GPU_SHUFFLE_DOWN shuffle_down
 #define __device__
@@ -46,7 +51,8 @@ static struct {
 
 static struct {
     uintptr_t start, end;
-} allocations[8];
+    bool is_pinned;
+} allocations[16];
 
 static unsigned shuffles, n_allocations;
 static atomic_size_t launches, synchronisations;
@@ -59,11 +65,12 @@ static float shuffle_down(float value, unsigned distance)
     return threadIdx.x + distance < THREADS ? step[threadIdx.x + distance] : value;
 }
 
-static bool on_device(const void *pointer, size_t size)
+static bool lies_in(const void *pointer, size_t size, bool pinned)
 {
     const uintptr_t start = (uintptr_t)pointer;
     for (unsigned i = 0; i < n_allocations; i++)
-        if (start >= allocations[i].start && start + size <= allocations[i].end)
+        if (start >= allocations[i].start && start + size <= allocations[i].end &&
+            allocations[i].is_pinned == pinned)
             return true;
     return false;
 }
@@ -97,6 +104,24 @@ static hostError_t hostMalloc(void **memory, size_t size)
     return hostSuccess;
 }
 
+static hostError_t pin(void **memory, size_t size)
+{
+    allocations[n_allocations].is_pinned = true;
+    return hostMalloc(memory, size);
+}
+
+static const char no_image[] = "no kernel image";
+
+struct hostFuncAttributes {
+    const void *kernel;
+};
+
+static hostError_t hostFuncGetAttributes(struct hostFuncAttributes *attributes, const void *kernel)
+{
+    attributes->kernel = kernel;
+    return getenv("HOST_GPU_IS_FOREIGN") ? no_image : hostSuccess;
+}
+
 static hostError_t hostFree(void *memory)
 {
     free(memory);
@@ -115,7 +140,7 @@ static hostError_t hostMemcpyAsync(void *to, const void *from, size_t size, int 
                                    hostStream_t stream)
 {
     const bool upward = direction == hostMemcpyHostToDevice;
-    if (!on_device(upward ? to : from, size) || on_device(upward ? from : to, size))
+    if (!lies_in(upward ? to : from, size, false) || !lies_in(upward ? from : to, size, true))
         return "invalid copy";
     if (upward)
         memcpy(to, from, size);

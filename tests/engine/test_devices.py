@@ -6,7 +6,8 @@ import pytest
 
 from driver import TYPES, expected, generate, inspect, make_model
 from gguf_file import Tiny
-from support.paths import ENGINE, TEST_BIN
+from support.paths import ENGINE, SOURCE, TEST_BIN
+from support.process import run
 
 HIDE_GPUS = {"CUDA_VISIBLE_DEVICES": -1, "HIP_VISIBLE_DEVICES": -1}
 
@@ -97,3 +98,15 @@ def test_the_engine_runs_without_modules_and_says_what_is_wrong_with_one(made, t
     (tmp_path / "lib/wtrace/engine-hip.so").write_text("no library")
     assert "engine-hip.so: file too short" in generate(made, "--device", "hip", engine=engine,
                                                        status=1).stderr
+
+
+def test_a_card_without_code_is_refused_before_any_work(host_engine, made):
+    done = generate(made, "--device", "cuda", engine=host_engine, env={"HOST_GPU_IS_FOREIGN": 1},
+                    status=1)
+    assert "WTRACE_CUDA_ARCHITECTURES" in done.stderr and " 0 launches" in done.stderr
+
+
+def test_gpu_check_compares_the_text_and_fails_without_a_gpu(root, host_engine):
+    script, small = SOURCE / "tests/engine/gpu_check.py", ["--size-mib", 1, "--tokens", 8]
+    assert "text: the same" in run(script, "cuda", "--engine", host_engine, *small, status=None).stdout
+    assert "cannot use --device hip" in run(script, "hip", *small, env=HIDE_GPUS, status=1).stderr

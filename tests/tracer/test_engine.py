@@ -8,7 +8,7 @@ import pytest
 from support.paths import ENGINE, READER, RENDERER, SANITIZED, TRACER
 from support.process import run, wait_until
 from support.traces import read_frames, read_windows
-from support.tracing import wait_for_windows
+from support.tracing import read_json, wait_for_windows
 
 
 def test_attach_to_a_running_engine_and_leave_it_running(spawn, trace, models, out, tmp_path):
@@ -59,3 +59,21 @@ def test_the_renderers_rows_equal_its_own(root, tmp_path):
              "ASAN_OPTIONS": "detect_leaks=0"})
     assert read_frames(rows) and rows.read_bytes() == own.read_bytes()
     assert sorted(path.name for path in tmp_path.glob("run*")) == ["run.csv", "run.csv.ctx"]
+
+
+def test_a_batched_engine_has_the_same_text_and_a_row_for_each_request(root, models, out, tmp_path):
+    (tmp_path / "prompts").write_text("Once upon a time\nLily\n" + "Tom and his dog ran. " * 12 +
+                                      "\nThe cat\nOne day\n")
+    command = [ENGINE, "--model", models / "stories-moe8-q8_0.gguf", "--prompts",
+               tmp_path / "prompts", "-n", 40, "--vram-mib", 0.3, "--ram-mib", 0.6]
+    alone = run(TRACER, "-o", out, "--", *command)
+    expected = read_json("requests", out)["requests"]
+    together = run(TRACER, "-o", out, "--", *command, "--parallel", 3, env={"STRATA_RAM_ADAPT": 2})
+    assert together.stdout == alone.stdout
+    rows = read_json("requests", out)["requests"]
+    assert [(row["id"], row["prompt_tokens"], row["tokens"]) for row in rows] == \
+        [(row["id"], row["prompt_tokens"], 40) for row in expected]
+    assert len(rows) == 5 and rows[2]["prompt_tokens"] > 32
+    assert rows[3]["queue_ms"] > max(row["ttft_ms"] for row in rows[:3])
+    windows = read_windows(out)
+    assert sum(window.accepted + 1 for window in windows) == 200 and len(windows) < 100
