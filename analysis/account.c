@@ -1,6 +1,18 @@
 #include "analysis/account.h"
 
 #include <math.h>
+#include <stddef.h>
+
+#define LATE 1.25 /* times its pace */
+
+bool wt_is_a_common_rate(double ms)
+{
+    static const double rates[] = {24, 25, 30, 48, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240};
+    for (size_t i = 0; i < sizeof rates / sizeof *rates; i++)
+        if (fabs(ms * rates[i] / 1e3 - 1) <= 0.005)
+            return true;
+    return false;
+}
 
 const char *wt_span_name(uint32_t kind)
 {
@@ -194,6 +206,24 @@ static void claim_around_timers(struct ledger *ledger, double *declared, double 
     ms[WT_CAUSE_SLEEP] += timed - paced;
 }
 
+/* Nor is another process's time, or a compiler's; in a frame that is on time it may be the
+ * display's. */
+static void claim_for_frame(struct ledger *ledger, double *declared, const struct wt_usage *usage,
+                            bool is_late)
+{
+    double *ms = ledger->account.ms, compiling = wt_to_ms(usage->compiler_ns),
+           foreign = compiling + wt_to_ms(usage->outside_ns);
+    take(&declared[WTRACE_DECLARED_GPU], &foreign);
+    if (is_late)
+        take(&declared[WTRACE_DECLARED_PACING], &foreign);
+    claim_around_timers(ledger, declared, wt_to_ms(usage->timer_ns));
+    double want = fmax(compiling - ms[WT_CAUSE_SHADER_COMPILE] - ms[WT_CAUSE_PIPELINE_CREATION] -
+                           ms[WT_CAUSE_COMPILE_QUEUE],
+                       0);
+    ms[WT_CAUSE_SHADER_COMPILE] += take(&ledger->worked, &want);
+    ms[WT_CAUSE_SHADER_COMPILE] += take(&ms[WT_CAUSE_ON_CPU], &want);
+}
+
 static void enter_declared_alone(double *ms, const double *declared)
 {
     ms[WT_CAUSE_SHADER_COMPILE] = declared[WTRACE_DECLARED_COMPILE];
@@ -207,14 +237,18 @@ static void enter_declared_alone(double *ms, const double *declared)
 static void excuse_pacing(double *ms, double wall, double pace_ms, bool has_path)
 {
     double waited = ms[WT_CAUSE_SLEEP] + ms[WT_CAUSE_WAIT];
-    double late = wall > 1.25 * pace_ms ? wall - pace_ms : 0;
+    double late = wall > LATE * pace_ms ? wall - pace_ms : 0;
     /* A frame that had missed its beat anyway then waits for the next one. */
-    double beats = wall / pace_ms, missed_at = fabs(beats - round(beats)) < 0.05 ? 1 : 1.25;
+    double beats = wall / pace_ms, missed_at = fabs(beats - round(beats)) < 0.05 ? 1 : LATE;
     if (has_path && waited < pace_ms && wall - waited > missed_at * pace_ms)
         late = 0;
     double excused = fmax(waited - late, 0);
     ms[WT_CAUSE_PACING] += take(&ms[WT_CAUSE_SLEEP], &excused);
     ms[WT_CAUSE_PACING] += take(&ms[WT_CAUSE_WAIT], &excused);
+
+    /* Some drivers let a frame's fence wait for vsync. */
+    if (wt_is_a_common_rate(pace_ms) && fabs(beats - 1) < 0.1)
+        ms[WT_CAUSE_PACING] += take(&ms[WT_CAUSE_GPU_WAIT], &(double){wall});
 }
 
 /* The kernel's figures are taken a trap later than the program's stamps, so they can exceed the
@@ -241,7 +275,7 @@ struct wt_account wt_account_span(const struct wt_ctx_span *span, double pace_ms
     if (span->flags & WT_SPAN_HAS_USAGE) {
         enter_usage(&ledger, &span->usage, has_path);
         if (span->kind == WT_SPAN_FRAME)
-            claim_around_timers(&ledger, declared, wt_to_ms(span->usage.timer_ns));
+            claim_for_frame(&ledger, declared, &span->usage, wall > LATE * pace_ms);
         ms[WT_CAUSE_ON_CPU] += ledger.worked;
         ms[WT_CAUSE_PAGE_FAULT] += ledger.faulted;
         ms[has_path ? WT_CAUSE_WAIT : WT_CAUSE_LOCK] += ledger.idle;

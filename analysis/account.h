@@ -42,4 +42,7 @@ static inline bool wt_is_declared_cause(uint32_t cause)
 
 const char *wt_span_name(uint32_t kind);
 
+/* Whether frames of that length keep a rate that displays and films have. */
+bool wt_is_a_common_rate(double ms);
+
 #endif

@@ -158,3 +158,9 @@ const struct wt_location *wt_stack_place(struct wt_stack stack)
             return stack.frames[i];
     return stack.depth ? stack.frames[0] : NULL;
 }
+
+const char *wt_name_of(const struct wt_definitions *definitions, uint32_t id)
+{
+    const struct wt_object *object = wt_map_find(&definitions->objects, id);
+    return object ? object->name : "";
+}

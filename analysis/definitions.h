@@ -75,4 +75,7 @@ static inline struct wt_stack wt_stack_from(struct wt_stack stack, uint32_t firs
 /* The innermost frame that has a name and is not the runtime's; else the innermost; else NULL. */
 const struct wt_location *wt_stack_place(struct wt_stack stack);
 
+/* An object's name; empty for an id that was never defined. */
+const char *wt_name_of(const struct wt_definitions *definitions, uint32_t id);
+
 #endif

@@ -6,6 +6,7 @@
 #include "analysis/evidence.h"
 #include "analysis/frames/stats.h"
 #include "analysis/windows/stats.h"
+#include <string.h>
 
 typedef void wt_record_visitor(const struct wt_ctx_record *record, void *visitor);
 
@@ -29,6 +30,12 @@ struct wt_run {
 static inline bool wt_run_is_frames(const struct wt_run *run)
 {
     return run->kind == WT_TRACE_ROWS;
+}
+
+/* The frames of --loop may be those of anything. */
+static inline bool wt_run_draws(const struct wt_run *run)
+{
+    return wt_run_is_frames(run) && strcmp(run->evidence.capture.source, WT_LOOP_SOURCE) != 0;
 }
 
 static inline void wt_run_replay(const struct wt_run *run, uint32_t kinds, wt_record_visitor *visit,

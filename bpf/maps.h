@@ -54,6 +54,17 @@ static __always_inline uint64_t min_u64(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+/* A leaky bucket. Each use costs `cost_ns`, and the debt may reach `burst_ns`. */
+static __always_inline bool within_ration(uint64_t *paid_until_ns, uint64_t now, uint64_t cost_ns,
+                                          uint64_t burst_ns)
+{
+    uint64_t from = *paid_until_ns > now ? *paid_until_ns : now;
+    if (from - now > burst_ns)
+        return false;
+    *paid_until_ns = from + cost_ns;
+    return true;
+}
+
 static __always_inline struct wt_process *process_at(struct wt_capture *capture, uint64_t index)
 {
     barrier_var(index);

@@ -26,9 +26,10 @@ enum wt_message_kind {
     WT_MESSAGE_STRETCH,
     WT_MESSAGE_STOP,
     WT_MESSAGE_THREAD,
-    WT_MESSAGE_REQUEST, /* these two are about the prompt or window that comes next for their loop
+    WT_MESSAGE_REQUEST, /* these three are about the span that comes next for their loop
                          */
     WT_MESSAGE_BATCH,
+    WT_MESSAGE_ZONES,
     WT_MESSAGE_ADAPTER /* struct wt_adapter_message; the rest of it is its source's business */
 };
 
@@ -71,10 +72,10 @@ struct wt_request_message {
     uint64_t prompt_tokens;
 };
 
-struct wt_batch_message {
+/* `count` shares or zones follow, of the window or frame with that number. */
+struct wt_array_message {
     struct wt_message head;
-    uint64_t count, window; /* the record's `win` */
-    struct wtrace_share shares[];
+    uint64_t count, number;
 };
 
 struct wt_adapter_message {
@@ -136,6 +137,7 @@ struct wt_stretch_message {
     uint64_t ip, sp;
     uint32_t state;
     int32_t syscall;
+    uint64_t awaits_any; /* it polled for whichever of several things came first */
     struct wt_wake_up woken;
 };
 

@@ -121,10 +121,14 @@ struct wt_thread {
     struct wt_file_key brief_file; /* of the last brief fault that was looked up, and when */
     uint64_t brief_file_ns;
 
+    uint64_t return_at,
+        return_address; /* on its stack, where a return probe of ours has put another */
+
     /* While it is off the CPU. */
     uint64_t ip, sp, file;
     int32_t syscall;
-    uint16_t is_stuck;       /* uninterruptible, and not for I/O */
+    uint8_t awaits_any;      /* see struct wt_stretch_message */
+    uint8_t is_stuck;        /* uninterruptible, and not for I/O */
     uint16_t is_wakers_file; /* it polls, and `file` is what its waker wrote to */
     uint64_t cfs_rq, throttled_clock_ns;
     struct wt_task_facts successor; /* that took its CPU */

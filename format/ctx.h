@@ -18,6 +18,7 @@
 #define WT_NAME 20 /* holds the kernel's name for a thread */
 #define WT_MAX_STACK_DEPTH 64
 #define WT_SAMPLE_NS 4016064 /* 249 samples a second, which keeps step with no timer */
+#define WT_LOOP_SOURCE "--loop"
 #define WT_MAX_HOPS 8
 #define WT_MAX_PATH_PARTS 256
 
@@ -50,7 +51,8 @@ struct wt_ctx_header {
     X(CPUS, 20, cpus)             \
     X(MEMORY, 21, memory)         \
     X(REQUEST, 22, request)       \
-    X(LOAD, 23, load)
+    X(LOAD, 23, load)             \
+    X(ZONES, 24, zones)
 
 #define WT_CTX_ENUM_(NAME, number, name) WT_CTX_##NAME = number,
 enum wt_ctx_kind {
@@ -82,7 +84,8 @@ struct wt_ctx_capture {
     uint32_t unknown_fields; /* record fields that the source cannot know: format/window.h */
     uint32_t probe_abi;
     uint32_t launched;    /* the tracer started the target, so the first frames are its loading */
-    char source[WT_NAME]; /* "sdk", "llama.cpp", "vulkan-layer" */
+    char source[WT_NAME]; /* "sdk", "llama.cpp", "ollama", "vulkan-layer", "opengl" or
+                             WT_LOOP_SOURCE */
     char comm[WT_NAME];
     char tracer_version[WT_NAME];
     char kernel_release[68];
@@ -123,6 +126,8 @@ struct wt_usage {
     uint64_t major_faults, minor_faults, disk_bytes; /* the whole process */
     uint64_t driver_spin_ns; /* of its time on the CPU, the part inside a GPU driver */
     uint64_t spin_ns;        /* and the part that it spun for another thread */
+    uint64_t outside_ns;     /* of the critical path, what other processes worked or slept */
+    uint64_t compiler_ns;    /* and the work in a driver's shader compiler */
     uint64_t timer_ns;       /* of the critical path, the sleeps that a timer ended */
 };
 
@@ -163,6 +168,18 @@ static inline double wt_to_ms(uint64_t ns)
     return (double)ns / 1e6;
 }
 
+struct wt_zone {
+    uint32_t name;         /* an object */
+    uint32_t start_us, us; /* the first counts from `start_ns` */
+};
+
+/* Of the frame whose span comes next, in the order in which they began. They may nest. */
+struct wt_ctx_zones {
+    uint64_t frame, start_ns;
+    uint32_t count;
+    struct wt_zone zones[WTRACE_MAX_ZONES];
+};
+
 struct wt_ctx_compile {
     uint64_t submitted_us, start_us, finish_us, hash, ticket;
     uint32_t tid;
@@ -195,7 +212,8 @@ enum wt_object_kind {
     WT_OBJECT_FILE,
     WT_OBJECT_PIPE,
     WT_OBJECT_SOCKET,
-    WT_OBJECT_OTHER /* such as an eventfd */
+    WT_OBJECT_OTHER, /* such as an eventfd */
+    WT_OBJECT_ZONE   /* only a name */
 };
 
 /* What a thread waited in, and on. */

@@ -49,7 +49,9 @@ static const struct wt_field span[] = {OLD(NUMBER, kind, 2),
                                        OLD(NUMBER, usage.driver_spin_ns, 8),
                                        NEW(NUMBER, usage.timer_ns),
                                        LIST(parts, "iin"),
-                                       NEW(NUMBER, usage.spin_ns)};
+                                       NEW(NUMBER, usage.spin_ns),
+                                       NEW(NUMBER, usage.outside_ns),
+                                       NEW(NUMBER, usage.compiler_ns)};
 #undef RECORD
 
 #define RECORD struct wt_ctx_compile
@@ -179,6 +181,11 @@ static const struct wt_field request[] = {NEW(NUMBER, id),
 
 #define RECORD struct wt_ctx_load
 static const struct wt_field load[] = {NEW(NUMBER, start_ns), NEW(END, end_ns), NEW(NUMBER, pid)};
+#undef RECORD
+
+#define RECORD struct wt_ctx_zones
+static const struct wt_field zones[] = {NEW(NUMBER, frame), NEW(NUMBER, start_ns),
+                                        LIST(zones, "inn")};
 #undef RECORD
 
 #define LAYOUT_(NAME, number, name)                                         \

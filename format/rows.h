@@ -10,6 +10,7 @@
 #define WT_ROWS_HEADER                         \
     WT_ROWS_MAGIC "; times are monotonic us; " \
                   "type,frame,draw,time_us,route,pipeline_hash,shader_hash,ticket,a,b,c,d\n"
+#define WT_UNKNOWN_STAGE 0xff /* of a compile, in place of an enum wtrace_stage */
 #define WT_SLOW_FRAME_US 50000
 #define WT_ROW_MAX 224 /* room for the longest row of either kind */
 

@@ -179,6 +179,15 @@ struct wtrace_event_data {
     uint64_t time_us, pipeline_hash, shader_hash, ticket, a, b, c, d;
 };
 
+#define WTRACE_MAX_ZONES 64 /* in one frame; later ones are left out */
+
+/* A part of a frame that the program has named. `frame_zones` points to an array of them, in the
+ * order in which they began. */
+struct wtrace_zone {
+    char name[24]; /* a longer one is cut, and has no NUL */
+    uint64_t start_ns, end_ns;
+};
+
 /* Time that a frame's events declare. The SDK sums it for every frame, also for one whose rows
  * are not kept, and for events that the ring has overwritten. */
 enum wtrace_declared {

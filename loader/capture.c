@@ -29,6 +29,7 @@ struct capture {
     struct wt_sinks sinks;
     int epoll;
     bool is_running, failed, has_told_silence;
+    bool is_passive; /* all that it found at the start is */
     char told_refusal[sizeof((struct wt_targets *)0)->refusal];
 };
 
@@ -94,6 +95,7 @@ static const struct wt_ctx_capture *choose_first_files(struct capture *capture)
     for (int passive = 0; passive < 2 && !first[WT_TRACE_WINDOWS].capture.trace_kind &&
                           !first[WT_TRACE_ROWS].capture.trace_kind;
          passive++) {
+        capture->is_passive = passive;
         for (uint32_t cookie = 0; cookie < WT_COOKIE(WT_MAX_PROCESSES, 0); cookie++) {
             const struct wt_probes *probes = wt_probes_of(&capture->targets, cookie);
             if (!probes || probes->passive != passive ||
@@ -179,13 +181,13 @@ static void mention_silence(struct capture *capture, uint64_t now_ns)
             wt_oldest_open_ns(&capture->drain) != UINT64_MAX)
             continue;
         capture->has_told_silence = true;
-        wt_sinks_put_note(&capture->sinks, now_ns,
-                          "%s (pid %d) has used %.0f s of CPU without beginning a window or frame. "
-                          "Unless it is still "
-                          "loading, its loop is not one that these probes see: name that loop's "
-                          "function with --loop.",
-                          traced->target.comm, traced->target.pid,
-                          (double)(used_ns - traced->cpu_before_ns) / 1e9);
+        wt_sinks_put_note(
+            &capture->sinks, now_ns,
+            "%s (pid %d) has used %.0f s of CPU without beginning a window or frame. Unless it is "
+            "still loading, its loop is not one that these probes see: start a Vulkan program with "
+            "WTRACE_VULKAN=1, or name the loop's function with --loop.",
+            traced->target.comm, traced->target.pid,
+            (double)(used_ns - traced->cpu_before_ns) / 1e9);
     }
 }
 
@@ -195,6 +197,13 @@ static bool is_over(const struct capture *capture, size_t living)
     bool has_recorded = capture->programs.capture->loops[0].trace_kind;
     return !living && !wt_live_thread(capture->family->root) &&
            (has_recorded || !wt_family_is_alive(capture->family));
+}
+
+/* A helper that only looks at the GPU maps the same libraries as a game, which may come later. */
+static bool must_hold(const struct capture *capture)
+{
+    return capture->launch && !capture->launch->is_released &&
+           !capture->programs.capture->loops[0].trace_kind && capture->is_passive;
 }
 
 static enum wt_end run(struct capture *capture)
@@ -207,9 +216,10 @@ static enum wt_end run(struct capture *capture)
     for (bool more = false;;) {
         uint64_t own_ns = wt_clock_ns(CLOCK_MONOTONIC), now_ns = wt_targets_now(&capture->targets);
         bool is_tick = own_ns >= next_tick_ns;
-        if (capture->launch)
+        bool is_holding = must_hold(capture);
+        if (capture->launch && !is_holding)
             wt_launch_release(capture->launch);
-        if (wt_stop_requested())
+        if (wt_stop_requested() || capture->drain.is_refused)
             return WT_END_SIGNAL;
         if (own_ns >= end_ns)
             return WT_END_DURATION;
@@ -229,7 +239,9 @@ static enum wt_end run(struct capture *capture)
             tick_ns *= tick_ns < TICK_NS ? 2 : 1;
             next_tick_ns = own_ns + tick_ns;
         }
-        if (!more)
+        if (is_holding)
+            wt_launch_advance(capture->launch);
+        else if (!more && !capture->drain.is_refused)
             epoll_wait(capture->epoll, (struct epoll_event[8]){0}, 8,
                        (int)((MIN(next_tick_ns, end_ns) - own_ns + WT_MS - 1) / WT_MS));
     }
@@ -280,8 +292,8 @@ int wt_capture_run(const struct wt_options *options, struct wt_family *family,
         *end = run(capture);
         now_ns = stop(capture);
     }
-    bool failed = wt_sinks_close(&capture->sinks, *end, now_ns) || capture->failed;
-
+    bool failed = wt_sinks_close(&capture->sinks, *end, now_ns) || capture->failed ||
+                  capture->drain.is_refused;
     detach(capture);
     wt_drain_close(&capture->drain);
     wt_targets_free(&capture->targets);

@@ -99,7 +99,16 @@ static bool must_give_up(const struct search *search)
     return wt_stop_requested() || wt_clock_ns(CLOCK_MONOTONIC) > search->give_up_ns;
 }
 
-static int explain_no_probes(const struct wt_target *target, const struct wt_survey *survey)
+static int explain_absence(const char *name, const struct wt_options *options)
+{
+    char *reason = wt_explain_absence(options);
+    wt_fail("cannot attach to %s: %s", name, reason);
+    g_free(reason);
+    return -1;
+}
+
+static int explain_no_probes(const struct wt_target *target, const struct wt_survey *survey,
+                             const struct wt_options *options)
 {
     if (*survey->refusal)
         return wt_fail("cannot attach to %d: %s", target->pid, survey->refusal);
@@ -107,14 +116,18 @@ static int explain_no_probes(const struct wt_target *target, const struct wt_sur
         return wt_fail("cannot attach to %d: cannot open its binaries (%s); run it with sudo, or "
                        "add CAP_CHECKPOINT_RESTORE and CAP_DAC_READ_SEARCH",
                        target->pid, strerror(survey->unopened_error));
+    if (options->loop)
+        return explain_absence(target->comm, options);
     if (survey->has_vulkan)
         return wt_fail("cannot attach to %d: %s uses Vulkan, but was started without the wtrace "
                        "layer; start it as `WTRACE_VULKAN=1 PROGRAM`, or as `sudo wtrace-bpf -o "
                        "run.csv -- PROGRAM`",
                        target->pid, target->exe);
-    return wt_fail("cannot attach to %d: no wtrace probes and no llama.cpp in %s or its libraries; "
-                   "build it with the SDK, or add --wait if a library brings them later",
-                   target->pid, target->exe);
+    return wt_fail(
+        "cannot attach to %d: no wtrace probes and no llama.cpp or OpenGL in %s or its libraries; "
+        "build it with the SDK, name a function with --loop, or add --wait if a library brings "
+        "them later",
+        target->pid, target->exe);
 }
 
 static int await_probes(struct search *search, const struct wt_target *root,
@@ -123,10 +136,10 @@ static int await_probes(struct search *search, const struct wt_target *root,
     const struct wt_survey *survey = &search->survey;
     for (bool has_told = false;; has_told = true) {
         wt_family_poll(family, has_told, look_at, search);
-        if (survey->count)
+        if (wt_survey_has_loop(survey))
             return 0;
         if (!(search->options->wait || survey->has_launcher) || *survey->refusal)
-            return explain_no_probes(root, survey);
+            return explain_no_probes(root, survey, search->options);
         if (!has_told)
             wt_inform("waiting for probes in %d (%s)", root->pid, root->comm);
         if (!wt_family_is_alive(family))
@@ -159,22 +172,26 @@ static int await_launched(struct search *search, struct wt_launch *launch, struc
     uint64_t mention_at_ns = wt_clock_ns(CLOCK_MONOTONIC) + 3 * WT_SECOND;
     while (!launch->ended || (!launch->status && wt_family_is_alive(family))) {
         wt_family_poll(family, !wt_launch_advance(launch), look_at, search);
-        if (survey->count)
+        if (wt_survey_has_loop(survey))
             return 0;
         if (*survey->refusal)
             return wt_fail("cannot attach to %d: %s", launch->pid, survey->refusal);
         if (must_give_up(search))
-            return wt_fail("stopped before %s had any probes", launch->name);
+            return search->options->loop
+                       ? explain_absence(launch->name, search->options)
+                       : wt_fail("stopped before %s had any probes", launch->name);
         if (wt_clock_ns(CLOCK_MONOTONIC) > mention_at_ns) {
             wt_inform("waiting for probes in %s", launch->name);
             mention_at_ns = UINT64_MAX;
         }
     }
+    if (search->options->loop)
+        return explain_absence(launch->name, search->options);
     if (launch->status)
         return -1;
-    return wt_fail("%s ended without loading wtrace probes, llama.cpp or %s; build it with the SDK",
-                   launch->name,
-                   survey->has_vulkan ? "our Vulkan layer (is it installed?)" : "Vulkan");
+    return wt_fail(
+        "%s ended without loading wtrace probes, llama.cpp, OpenGL or %s; build it with the SDK",
+        launch->name, survey->has_vulkan ? "our Vulkan layer (is it installed?)" : "Vulkan");
 }
 
 int wt_find_launched(const struct wt_options *options, struct wt_launch *launch,
@@ -211,6 +228,8 @@ static bool list_process(pid_t pid, void *context)
         listing->closed++;
     for (size_t i = 0; i < survey->count; i++) {
         const struct wt_find *find = &survey->finds[i];
+        if (!find->probes.how)
+            continue;
         bool windows = find->probes.kinds & WT_KIND_BIT(WT_TRACE_WINDOWS);
         bool frames = find->probes.kinds & WT_KIND_BIT(WT_TRACE_ROWS);
         char how[512];

@@ -17,6 +17,7 @@ enum {
     RING_KIB,
     NO_KERNEL,
     WAIT,
+    LOOP,
     LIST,
     LIVE,
     THRESHOLD,
@@ -32,8 +33,11 @@ const char *argp_program_version = "wtrace-bpf " WTRACE_VERSION;
 
 static const struct argp_option table[] = {
     {0, 0, 0, 0, "What to trace:", 1},
-    {"pid", 'p', "PID|NAME", 0, "a running process, by its id or a name that matches just one", 0},
+    {"pid", 'p', "PID|NAME", 0, "a running process, by its id or its name, with all that it starts",
+     0},
     {"wait", WAIT, 0, 0, "if it has no probes yet, wait for a library that brings them", 0},
+    {"loop", LOOP, "[LIBRARY:]FUNCTION", 0,
+     "make a frame from each call of it to the next, in any program", 0},
     {"list", LIST, 0, 0, "show the processes that can be traced, and how", 0},
     {0, 0, 0, 0, "The capture:", 2},
     {"output", 'o', "FILE", 0, "write the trace to FILE (- for standard output) and FILE.ctx", 0},
@@ -93,6 +97,8 @@ static void check(struct argp_state *state, struct wt_options *options)
     if (!!options->process + !!options->command + options->list != 1)
         argp_error(state, "give one of --pid N, -- COMMAND and --list");
     bool to_stdout = options->output && !strcmp(options->output, "-");
+    if (options->loop && !*options->loop)
+        argp_error(state, "--loop needs a function's name");
     if (options->output && !*options->output)
         argp_error(state, "-o needs a file name");
     if (options->flight.on && (!options->output || to_stdout))
@@ -146,6 +152,9 @@ static error_t take(int key, char *text, struct argp_state *state)
         break;
     case WAIT:
         options->wait = true;
+        break;
+    case LOOP:
+        options->loop = text;
         break;
     case LIST:
         options->list = true;

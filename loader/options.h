@@ -17,6 +17,7 @@ struct wt_options {
     const char *process; /* a pid or a name */
     char **command;
     const char *output;
+    const char *loop;     /* [LIBRARY:]FUNCTION, or NULL */
     uint64_t duration_ns; /* 0: no limit */
     uint64_t slow_us;
     uint64_t hang_ns; /* 0: from the recent median */

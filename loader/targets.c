@@ -84,7 +84,7 @@ static bool is_outranked(const struct wt_survey *survey, const struct wt_find *f
 {
     for (size_t i = 0; i < survey->count; i++)
         if (survey->finds[i].source->rank > find->source->rank &&
-            survey->finds[i].probes.kinds & find->probes.kinds)
+            !survey->finds[i].probes.passive && survey->finds[i].probes.kinds & find->probes.kinds)
             return true;
     return false;
 }

@@ -8,8 +8,12 @@
 #include "usdt/probe.h"
 #include "usdt/sink.h"
 
-#define RING_BYTES (WTRACE_RING_EVENTS * sizeof(struct wtrace_event_data))
+/* The zones lie after the events. */
+#define RING_BYTES                                           \
+    (WTRACE_RING_EVENTS * sizeof(struct wtrace_event_data) + \
+     WTRACE_MAX_ZONES * sizeof(struct wtrace_zone))
 
+WT_SEMAPHORE(frame_zones);
 WT_SEMAPHORE(frame_end);
 WT_SEMAPHORE(event);
 WT_SEMAPHORE(compile_begin);
@@ -38,7 +42,7 @@ static void begin_frame(struct wtrace_renderer *renderer, uint64_t number)
     if (!renderer->on)
         return;
     data->start_ns = was_on ? data->end_ns : wtrace_clock_ns();
-    data->events = 0;
+    data->events = renderer->zones = renderer->zones_left_out = 0;
     memset(data->declared_us, 0, sizeof data->declared_us);
     if (!was_on)
         wtrace_loop_state_(renderer->id, WTRACE_LOOP_FRAMES, number, data->start_ns);
@@ -112,6 +116,44 @@ void wtrace_event_done_(struct wtrace_renderer *renderer, const struct wtrace_ev
             event->d, renderer->data.frame, event);
 }
 
+static struct wtrace_zone *zones_of(const struct wtrace_renderer *renderer)
+{
+    return (struct wtrace_zone *)(renderer->ring + WTRACE_RING_EVENTS);
+}
+
+void wtrace_zone_begin_(struct wtrace_renderer *renderer, const char *name)
+{
+    if (renderer->zones == WTRACE_MAX_ZONES) {
+        renderer->zones_left_out++;
+        return;
+    }
+    struct wtrace_zone *zone = &zones_of(renderer)[renderer->zones++];
+    *zone = (struct wtrace_zone){.start_ns = wtrace_clock_ns()};
+    memcpy(zone->name, name, strnlen(name, sizeof zone->name));
+}
+
+void wtrace_zone_end_(struct wtrace_renderer *renderer)
+{
+    if (renderer->zones_left_out) {
+        renderer->zones_left_out--;
+        return;
+    }
+    for (struct wtrace_zone *zone = zones_of(renderer) + renderer->zones;
+         zone-- > zones_of(renderer);)
+        if (!zone->end_ns) {
+            zone->end_ns = wtrace_clock_ns();
+            return;
+        }
+}
+
+static void end_zones(const struct wtrace_renderer *renderer)
+{
+    struct wtrace_zone *zones = zones_of(renderer);
+    for (uint32_t i = 0; i < renderer->zones; i++)
+        zones[i].end_ns = zones[i].end_ns ? zones[i].end_ns : renderer->data.end_ns;
+    WT_FIRE(frame_zones, (uint64_t)renderer->zones, renderer->data.frame, renderer->id, zones);
+}
+
 static void write_frame(const struct wtrace_renderer *renderer)
 {
     const struct wtrace_frame_data *data = &renderer->data;
@@ -132,6 +174,8 @@ void wtrace_frame_end_(struct wtrace_renderer *renderer)
         data->end_ns = wtrace_clock_ns();
         uint64_t duration_us = wt_frame_us(data->start_ns, data->end_ns);
         renderer->fired++;
+        if (renderer->zones)
+            end_zones(renderer);
         WT_FIRE(frame_end, data->frame, duration_us, (uint64_t)renderer->draw, data->events,
                 renderer->id, renderer->fired, data);
         if (renderer->sink && duration_us >= WT_SLOW_FRAME_US)

@@ -72,6 +72,7 @@ struct wtrace_renderer {
     uint32_t draw;
     uint64_t id, fired;
     struct wtrace_event_data *ring;
+    uint32_t zones, zones_left_out; /* of this frame; the second counts those still open */
     struct wtrace_sink_ *sink;
 };
 
@@ -88,7 +89,8 @@ struct wtrace_compile {
 extern volatile unsigned short wtrace_request_begin_semaphore, wtrace_request_end_semaphore,
     wtrace_window_begin_semaphore, wtrace_boundary_semaphore, wtrace_window_end_semaphore,
     wtrace_frame_end_semaphore, wtrace_event_semaphore, wtrace_compile_begin_semaphore,
-    wtrace_compile_end_semaphore, wtrace_loop_state_semaphore, wtrace_window_batch_semaphore;
+    wtrace_compile_end_semaphore, wtrace_loop_state_semaphore, wtrace_window_batch_semaphore,
+    wtrace_frame_zones_semaphore;
 
 void wtrace_request_begin_(struct wtrace_loop *loop, int64_t prompt_tokens);
 void wtrace_request_end_(struct wtrace_loop *loop);
@@ -99,6 +101,8 @@ void wtrace_batch_end_(struct wtrace_loop *loop, const struct wtrace_share *shar
 struct wtrace_event_data *wtrace_event_slot_(struct wtrace_renderer *renderer);
 void wtrace_event_done_(struct wtrace_renderer *renderer, const struct wtrace_event_data *event,
                         int aside);
+void wtrace_zone_begin_(struct wtrace_renderer *renderer, const char *name);
+void wtrace_zone_end_(struct wtrace_renderer *renderer);
 void wtrace_frame_end_(struct wtrace_renderer *renderer);
 void wtrace_compile_begin_(const struct wtrace_renderer *renderer, struct wtrace_compile *job);
 void wtrace_compile_end_(const struct wtrace_renderer *renderer, struct wtrace_compile *job);
@@ -247,6 +251,20 @@ static inline void wtrace_event_aside(struct wtrace_renderer *renderer, unsigned
 {
     if (wtrace_frame_on(renderer))
         wtrace_event_(renderer, 1, type, route, pipeline_hash, shader_hash, ticket, a, b, c, d);
+}
+
+/* Names a part of the frame, such as "physics", for the verdict and the timeline. Zones nest, and
+ * those that are still open end with the frame. The name is copied. */
+static inline void wtrace_zone_begin(struct wtrace_renderer *renderer, const char *name)
+{
+    if (wtrace_frame_on(renderer))
+        wtrace_zone_begin_(renderer, name);
+}
+
+static inline void wtrace_zone_end(struct wtrace_renderer *renderer)
+{
+    if (wtrace_frame_on(renderer))
+        wtrace_zone_end_(renderer);
 }
 
 /* The render thread waited this long for vsync or a frame limiter, which is no fault. */

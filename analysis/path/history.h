@@ -19,7 +19,8 @@ struct wt_stretch {
     uint64_t waker_watched_ns; /* before this, nothing is known of the waker */
     uint32_t waker_tid;        /* 0 unless a thread ended it */
     uint32_t state, ending, object;
-    uint32_t by;                             /* the task that stopped it */
+    uint32_t by;     /* the task that stopped it */
+    bool awaits_any; /* it polled for whichever of several things came first */
     struct wt_rival_share rivals[WT_RIVALS]; /* largest first */
     void *stack;
 };
@@ -27,7 +28,7 @@ struct wt_stretch {
 struct wt_sample {
     uint64_t time_ns;
     uint32_t state;
-    bool is_spin, in_gpu_driver;
+    bool is_spin, in_gpu_driver, in_compiler;
     void *stack;
     uint32_t spins_for; /* a thread, where the kernel knows that */
 };

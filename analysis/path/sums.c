@@ -38,12 +38,17 @@ void wt_fit_steps(GArray **steps, const struct wt_thread_history *thread, struct
     }
 }
 
-/* The loop waits on a condition, for a thread of its own that waits for the outside world. */
+static bool waits_for_anything(const struct wt_step *step)
+{
+    return step->origin == WT_CAUSE_WAIT || (step->origin == WT_CAUSE_SLEEP && step->awaits_any);
+}
+
+/* The loop waits for whatever comes, and that comes from the outside world. */
 static bool waits_for_input(const struct wt_step *step)
 {
     const struct wt_ctx_culprit *culprit = &step->culprit;
     bool is_waiting = culprit->counts_as == WT_CAUSE_SLEEP || culprit->counts_as == WT_CAUSE_WAIT;
-    if (step->origin != WT_CAUSE_WAIT || !culprit->n_hops)
+    if (!waits_for_anything(step) || !culprit->n_hops)
         return false;
     return step->is_outside ? is_waiting || culprit->counts_as == WT_CAUSE_ON_CPU
                             : is_waiting && culprit->ending != WT_ENDED_BY_TIMER;
@@ -55,8 +60,15 @@ void wt_mark_idle(GArray *steps)
     WT_EACH (const struct wt_step, step, steps)
         ns += !step->sample_ns && waits_for_input(step) ? step->ns : 0;
     WT_EACH (struct wt_step, step, steps)
-        if (ns >= IDLE_FROM_NS && step->origin == WT_CAUSE_WAIT &&
+        if (ns >= IDLE_FROM_NS && waits_for_anything(step) &&
             (waits_for_input(step) || step->culprit.counts_as == WT_CAUSE_SLEEP))
+            step->culprit.counts_as = WT_CAUSE_IDLE;
+}
+
+void wt_mark_polls_idle(GArray *steps)
+{
+    WT_EACH (struct wt_step, step, steps)
+        if (step->awaits_any && step->origin == WT_CAUSE_SLEEP)
             step->culprit.counts_as = WT_CAUSE_IDLE;
 }
 
@@ -65,9 +77,16 @@ void wt_sum_steps(const GArray *steps, struct wt_usage *usage)
     WT_EACH (const struct wt_step, step, steps) {
         const struct wt_ctx_culprit *culprit = &step->culprit;
         bool is_spin = step->origin == WT_CAUSE_ON_CPU && culprit->n_hops;
+        uint64_t ns = step->sample_ns ? 0 : (uint64_t)llround(step->ns);
+        usage->compiler_ns += step->in_compiler && !step->is_outside ? ns : 0;
+        usage->outside_ns +=
+            step->is_outside &&
+                    (culprit->counts_as == WT_CAUSE_ON_CPU ||
+                     (culprit->counts_as == WT_CAUSE_SLEEP && culprit->ending != WT_ENDED_BY_TIMER))
+                ? ns
+                : 0;
         if (step->sample_ns || !(is_spin || wt_waits_for_a_thread(step->origin)))
             continue;
-        uint64_t ns = (uint64_t)llround(step->ns);
         usage->held_ns[culprit->counts_as] += ns;
         usage->spin_ns += is_spin ? ns : 0;
 

@@ -17,7 +17,7 @@ struct walk {
     struct wt_ctx_culprit chain;
     uint32_t tids[WT_MAX_HOPS + 1];
     uint32_t origin;
-    bool is_brief;
+    bool is_brief, awaits_any;
 };
 
 struct interval {
@@ -67,6 +67,7 @@ static void add_step(struct walk *walk, const struct wt_thread_history *thread, 
         culprit->cause = WT_CAUSE_SLEEP;
     culprit->counts_as = counts_as(culprit);
     step.tid = thread->tid;
+    step.awaits_any = walk->awaits_any;
     step.is_estimate |= walk->is_brief;
     step.is_outside = thread->tgid != walk->tgid;
     WT_ADD(&walk->steps, struct wt_step) = step;
@@ -159,8 +160,10 @@ static void walk_on_cpu(struct walk *walk, const struct wt_thread_history *threa
             hop_from_spin(walk, thread, partner, sample->time_ns, slot);
             continue;
         }
-        struct wt_step step = {
-            .ns = length_of(slot), .culprit.cause = sample->state, .is_estimate = true};
+        struct wt_step step = {.ns = length_of(slot),
+                               .culprit.cause = sample->state,
+                               .is_estimate = true,
+                               .in_compiler = sample->in_compiler};
         add_step(walk, thread, step);
         step.ns = WT_SAMPLE_NS;
         step.sample_ns = sample->time_ns;
@@ -196,8 +199,11 @@ static void walk_stretch(struct walk *walk, const struct wt_thread_history *thre
     bool was_brief = walk->is_brief;
     walk->is_brief |= !walk->chain.n_hops && stretch->end_ns - stretch->start_ns < BRIEF_NS;
     struct interval blocked = clip(within, stretch->start_ns, stretch->ready_ns);
+    bool awaited_any = walk->awaits_any;
+    walk->awaits_any |= !walk->chain.n_hops && stretch->awaits_any;
     if (length_of(blocked) > 0)
         walk_blocked(walk, thread, stretch, blocked);
+    walk->awaits_any = awaited_any;
     uint64_t queued_ns = MIN(stretch->ready_ns + stretch->throttled_ns, stretch->end_ns);
     add_step(walk, thread,
              (struct wt_step){.ns = length_of(clip(within, stretch->ready_ns, queued_ns)),

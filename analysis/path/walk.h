@@ -13,7 +13,8 @@ struct wt_step {
     uint32_t origin;  /* the state of the span's own thread meanwhile */
     bool is_estimate; /* it stands for others like it, which were too brief to be sent */
     bool is_outside;  /* its thread is another process's */
-    bool in_gpu_driver;
+    bool in_gpu_driver, in_compiler;
+    bool awaits_any;    /* as the span's own thread did meanwhile */
     uint64_t sample_ns; /* when the sample was taken */
     void *stack;
 };
@@ -29,6 +30,9 @@ void wt_fit_steps(GArray **steps, const struct wt_thread_history *thread, struct
 
 /* Counts as idle a long wait that only input from outside the process ended. */
 void wt_mark_idle(GArray *steps);
+
+/* Counts as idle the time in which an event loop polls for its next event. */
+void wt_mark_polls_idle(GArray *steps);
 
 /* Fills in the rest of the usage: what the waits and spins turned out to be. */
 void wt_sum_steps(const GArray *steps, struct wt_usage *usage);

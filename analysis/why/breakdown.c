@@ -12,8 +12,9 @@ struct pass {
     size_t position;     /* among the spans that the norm was found from */
     size_t index, sound; /* the next window record, and how many sound ones came before it */
     bool after_late;
-    struct wt_map records;   /* const union wt_record *, by index: those that can be listed */
-    struct wt_map with_span; /* the frames of the rows that the context has too */
+    struct wt_ctx_zones zones; /* the latest */
+    struct wt_map records;     /* const union wt_record *, by index: those that can be listed */
+    struct wt_map with_span;   /* the frames of the rows that the context has too */
 };
 
 /* One span on its way through. `span` may have nothing but its stamps. */
@@ -91,6 +92,9 @@ static void add_span(struct pass *pass, const struct judged *one, bool is_listed
         return;
     }
     wt_profile_add_span(&breakdown->groups[one->group], span, &account);
+    if (pass->zones.frame == span->number)
+        wt_profile_add_zones(&breakdown->groups[one->group], &pass->zones,
+                             &pass->run->evidence.definitions);
     if (one->group != WT_SPANS_PROMPT) {
         wt_series_add(&breakdown->series, one->number, one->ms, account.ms, WT_MAX_CAUSES);
         breakdown->vsync_ms += (double)span->declared_us[WTRACE_DECLARED_PACING] / 1e3;
@@ -199,7 +203,9 @@ static void add_frame(struct pass *pass, const struct wt_ctx_span *span)
 static void visit_frame(const struct wt_ctx_record *record, void *visitor)
 {
     struct pass *pass = visitor;
-    if (record->span.kind != WT_SPAN_FRAME)
+    if (record->kind == WT_CTX_ZONES)
+        pass->zones = record->zones;
+    if (record->kind != WT_CTX_SPAN || record->span.kind != WT_SPAN_FRAME)
         return;
     add_frame(pass, &record->span);
     if (record->span.flags & WT_SPAN_IN_TRACE)
@@ -208,7 +214,7 @@ static void visit_frame(const struct wt_ctx_record *record, void *visitor)
 
 static void break_down_frames(struct pass *pass)
 {
-    wt_run_replay(pass->run, WT_CTX_BIT(SPAN), visit_frame, pass);
+    wt_run_replay(pass->run, WT_CTX_BIT(SPAN) | WT_CTX_BIT(ZONES), visit_frame, pass);
     struct wt_ctx_span span = {0};
     WT_EACH (const struct wt_frame_time, frame, pass->run->frames.times)
         if (!wt_map_find(&pass->with_span, frame->number))

@@ -168,6 +168,7 @@ const struct wt_blame *wt_blame_for(const GArray *blames, uint32_t cause)
 void wt_functions_on_cpu(struct wt_map *functions, const struct wt_culprit_table *table)
 {
     WT_EACH_VALUE (const struct wt_culprit_time, row, &table->rows)
-        if (row->culprit && row->culprit->cause == WT_CAUSE_ON_CPU)
+        if (row->culprit && row->culprit->cause == WT_CAUSE_ON_CPU &&
+            row->culprit->counts_as != WT_CAUSE_IDLE)
             wt_sum_own_time(functions, &row->stacks);
 }

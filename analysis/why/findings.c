@@ -7,6 +7,7 @@
 #define LISTED_HANGS 64
 #define LISTED_FUNCTIONS 10
 #define PACED_SHARE 0.05
+#define FASTEST_BEAT_MS 2
 #define HEAVY_LOSS 0.05
 #define FEWEST_SPANS 16
 #define FEWEST_PROMPTS 3
@@ -41,12 +42,30 @@ static void find_functions(struct wt_findings *findings, const struct wt_culprit
     wt_map_free(&functions);
 }
 
+static void find_zones(struct wt_findings *findings)
+{
+    const struct wt_profile *groups = findings->breakdown.groups, none = {0};
+    struct wt_finding *main = &findings->main;
+    struct wt_profile judged = wt_profile_of(&findings->breakdown, WT_JUDGED_SPANS);
+    findings->zones = wt_zones_beyond(&judged, &none);
+    bool is_trend = main->shape == WT_SHAPE_STEP || main->shape == WT_SHAPE_DRIFT,
+         is_even = main->shape <= WT_SHAPE_CRAWL || main->shape == WT_SHAPE_RANGE;
+    GArray *grown =
+        wt_zones_beyond(is_even ? &judged : &groups[is_trend ? WT_SPANS_SLOWER : WT_SPANS_LATE],
+                        is_even ? &none : &groups[WT_SPANS_USUAL]);
+    const struct wt_zone_time *first = WT_FIRST(grown, struct wt_zone_time);
+    main->zone =
+        wt_is_trouble(main->shape) && first && first->ms >= main->cost_ms / 2 ? first->name : NULL;
+    wt_array_free(&grown);
+    wt_profile_free(&judged);
+}
+
 static enum wt_beat beat_of(const struct wt_breakdown *breakdown)
 {
     double paced_ms = breakdown->all.account.ms[WT_CAUSE_PACING];
     if (breakdown->norm.budget_ms > 0)
         return WT_BEAT_BUDGET;
-    if (breakdown->norm.is_crawling ||
+    if (breakdown->norm.is_crawling || breakdown->norm.pace_ms < FASTEST_BEAT_MS ||
         !(paced_ms > PACED_SHARE * (breakdown->all.ms - breakdown->late_ms)))
         return WT_BEAT_NONE;
     return breakdown->vsync_ms > paced_ms / 2 && breakdown->norm.is_on_a_rate ? WT_BEAT_DISPLAY
@@ -110,6 +129,7 @@ void wt_find_why(struct wt_findings *findings, const struct wt_run *run)
     wt_judge(findings, &judged, &usual);
     if (!wt_run_is_frames(run))
         wt_judge_serving(findings, &judged);
+    find_zones(findings);
     findings->blindness = blindness_of(findings);
     findings->health = health_of(findings);
     wt_culprit_table_free(&usual);
@@ -123,6 +143,7 @@ void wt_findings_free(struct wt_findings *findings)
     wt_array_free(&findings->waits);
     wt_array_free(&findings->hangs);
     wt_array_free(&findings->functions);
+    wt_array_free(&findings->zones);
     wt_resources_free(&findings->resources);
     wt_breakdown_free(&findings->breakdown);
 }

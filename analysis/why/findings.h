@@ -51,6 +51,7 @@ struct wt_finding {
     double cost_ms, cause_ms;     /* the time that it is about, and the cause's part of that */
     double usual_ms, slow_ms;     /* of a comparison: the mean span on each side */
     double period_ms;             /* of stalls that recur evenly, or 0 */
+    const char *zone;             /* that has most of the cost, or NULL */
     GArray *blames;               /* struct wt_blame */
     const struct wt_blame *blame; /* the main one for `cause`, or NULL */
     const struct wt_slow *slow;   /* the longest span with that cause, or NULL */
@@ -72,6 +73,7 @@ struct wt_findings {
     GArray *slow;      /* struct wt_slow */
     GArray *waits;     /* struct wt_place */
     GArray *hangs;     /* struct wt_hang, latest first */
+    GArray *zones;     /* struct wt_zone_time */
     GArray *functions; /* struct wt_function: the most time on the CPU */
     enum wt_beat beat;
     uint32_t unwatched; /* a set of basic states */

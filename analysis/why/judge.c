@@ -11,6 +11,7 @@
 #define TREND_SHARE 0.05
 
 #define LEAST_COST_MS 50 /* in all; less is not worth a verdict */
+#define FAST_FRAME_MS 4  /* no display shows more */
 #define RECURRING 3
 #define STALLED_FRAMES 0.005
 #define HITCHES_A_SECOND 0.25
@@ -160,7 +161,9 @@ static struct wt_account problems_of(const struct judge *judge, const GArray *bl
     WT_EACH (const struct wt_blame, blame, blames)
         if (blame->culprit && blame->culprit->cause == WT_CAUSE_RUN_QUEUE && !blame->culprit->by)
             waking_ms += blame->ms;
-    if (waking_ms < 1.5 * noise_limit)
+    bool is_fast =
+        judge->breakdown->norm.of_frames && judge->breakdown->norm.typical_ms < FAST_FRAME_MS;
+    if (is_fast || waking_ms < 1.5 * noise_limit)
         problems.ms[WT_CAUSE_RUN_QUEUE] = fmax(problems.ms[WT_CAUSE_RUN_QUEUE] - waking_ms, 0);
     if (problems.ms[WT_CAUSE_STEAL] < noise_limit)
         problems.ms[WT_CAUSE_STEAL] = 0;
@@ -264,8 +267,12 @@ void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judge
         stalls.shape = findings->breakdown.late_count == 1 ? WT_SHAPE_FREEZE : WT_SHAPE_STALLS;
     if (isnan(findings->breakdown.norm.typical_ms) && findings->breakdown.norm.of_frames)
         steady.shape = WT_SHAPE_SMOOTH;
-    bool is_change = wt_is_trouble(change.shape) &&
-                     !(wt_is_trouble(stalls.shape) && stalls.cost_ms > change.cost_ms);
+    /* Where frames stay smooth through a change, it is the stalls that people see. */
+    bool is_unseen = findings->breakdown.norm.of_frames && findings->breakdown.stall_count > 0 &&
+                     change.slow_ms < WT_SMOOTH_FRAME_MS / 2;
+    bool is_change =
+        wt_is_trouble(change.shape) &&
+        !(wt_is_trouble(stalls.shape) && (is_unseen || stalls.cost_ms > change.cost_ms));
     struct wt_finding *event = is_change ? &change : &stalls;
     bool is_all_late =
         findings->breakdown.late_count > 0.75 * judged->total.count && wt_is_trouble(steady.shape);

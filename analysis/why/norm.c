@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/account.h"
 #include "analysis/base/random.h"
 
 #define FEW_WINDOWS 8 /* too few of one size to trust their median */
@@ -11,19 +12,12 @@
 #define SLOWEST_DISPLAY_MS 35 /* no compositor ticks less often */
 #define SMOOTH_FRAMES 10      /* in a row, and for SMOOTH_MS, end the loading */
 #define SMOOTH_MS 250
+#define LONGEST_SMOOTH_MS 5000 /* after a long loading, it must be smooth for as long, up to this \
+                                */
 
 static bool is_near(double ms, double per_second, double tolerance)
 {
     return fabs(ms * per_second / 1e3 - 1) <= tolerance;
-}
-
-static bool is_a_common_rate(double ms)
-{
-    static const double rates[] = {24, 25, 30, 48, 50, 60, 72, 75, 90, 100, 120, 144, 165, 240};
-    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
-        if (is_near(ms, rates[i], 0.005))
-            return true;
-    return false;
 }
 
 /* `levels` are lengths over their typical ones. */
@@ -91,12 +85,14 @@ static void find_for_windows(struct wt_norm *norm, const struct wt_window_stats 
 static size_t count_loading(const struct wt_norm *norm, const double *ms, size_t count)
 {
     size_t loading = 0;
-    double smooth_ms = 0;
+    double smooth_ms = 0, loading_ms = 0;
     for (size_t i = 0; i < count && loading <= count / 2; i++) {
         bool late = wt_is_late(norm, ms[i], norm->typical_ms);
         loading = late ? i + 1 : loading;
+        loading_ms += late ? ms[i] : 0;
         smooth_ms = late ? 0 : smooth_ms + ms[i];
-        if (i + 1 - loading >= SMOOTH_FRAMES && smooth_ms >= SMOOTH_MS)
+        if (i + 1 - loading >= SMOOTH_FRAMES &&
+            smooth_ms >= CLAMP(loading_ms, SMOOTH_MS, LONGEST_SMOOTH_MS))
             return loading;
     }
     return 0;
@@ -123,7 +119,7 @@ static void find_for_frames(struct wt_norm *norm, const struct wt_run *run)
     double usual_ms = wt_expected_ms(norm, norm->typical_ms, norm->trend.from ? 0 : count);
     bool is_exact = norm->spread < 0.02 && is_near(usual_ms, round(1e3 / usual_ms), 0.002);
     bool is_outside = evidence->outside_ms >= sum / 2;
-    norm->is_on_a_rate = norm->spread < 0.05 && is_a_common_rate(usual_ms);
+    norm->is_on_a_rate = norm->spread < 0.05 && wt_is_a_common_rate(usual_ms);
     norm->is_crawling = norm->budget_ms > 0
                             ? norm->typical_ms > 1.05 * norm->budget_ms
                             : usual_ms > (is_outside ? SLOWEST_DISPLAY_MS : CRAWLING_MS) &&

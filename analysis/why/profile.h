@@ -3,7 +3,9 @@
 #define WT_ANALYSIS_WHY_PROFILE_H
 
 #include "analysis/account.h"
+#include "analysis/base/array.h"
 #include "analysis/base/map.h"
+#include "analysis/definitions.h"
 
 struct wt_total {
     double count, ms;
@@ -17,8 +19,15 @@ struct wt_part_time {
     double ms;
 };
 
+/* The time in a zone, without that of the zones inside it. */
+struct wt_zone_time {
+    double ms;
+    const char *name;
+};
+
 struct wt_profile {
     struct wt_total total;
+    struct wt_map zones; /* struct wt_zone_time */
     struct wt_map parts; /* struct wt_part_time */
 };
 
@@ -29,7 +38,13 @@ struct wt_account wt_excess(const struct wt_total *total, const struct wt_total 
 
 void wt_profile_add_span(struct wt_profile *profile, const struct wt_ctx_span *span,
                          const struct wt_account *account);
+void wt_profile_add_zones(struct wt_profile *profile, const struct wt_ctx_zones *zones,
+                          const struct wt_definitions *definitions);
 void wt_profile_add(struct wt_profile *sum, const struct wt_profile *more);
 void wt_profile_free(struct wt_profile *profile);
+
+/* An array of struct wt_zone_time, largest first: what each zone of `profile` took beyond as many
+ * spans of `usual`, which may be empty. */
+GArray *wt_zones_beyond(const struct wt_profile *profile, const struct wt_profile *usual);
 
 #endif

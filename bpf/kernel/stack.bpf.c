@@ -46,6 +46,15 @@ static __always_inline uint64_t copy_bytes(uint8_t *to, uint64_t sp, uint64_t wa
     return size;
 }
 
+static __always_inline void restore_return(struct copy *copy, uint32_t tid, uint64_t sp)
+{
+    const struct wt_thread *thread = bpf_map_lookup_elem(&wt_threads, &tid);
+    uint64_t at = thread ? thread->return_at - sp : ~0ULL;
+    barrier_var(at);
+    if (thread && at <= WT_STACK_BYTES - sizeof at)
+        bpf_probe_read_kernel(copy->bytes + at, sizeof at, &thread->return_address);
+}
+
 static __always_inline uint32_t futex_owner(const struct user_regs *regs)
 {
     uint32_t word = 0;
@@ -71,6 +80,7 @@ __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32
     }
     struct wt_stack_message *message = &copy->message;
     uint64_t size = copy_bytes(copy->bytes, regs.sp, wanted);
+    restore_return(copy, (uint32_t)task->pid, regs.sp);
     message->head = (struct wt_message){(uint16_t)kind, WT_NO_LOOP, (uint32_t)task->pid};
     describe_task(&message->task, capture, task);
     message->time_ns = now;

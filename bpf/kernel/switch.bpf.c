@@ -94,6 +94,7 @@ static __always_inline void block(struct wt_thread *thread, struct task_struct *
         !bpf_find_vma(task, thread->fault_address, note_mapping, &file, 0) && !file)
         thread->state = WT_CAUSE_SWAP;
     thread->file = file;
+    thread->awaits_any = !file && wt_call_kind(regs->syscall) == WT_CALL_POLLS;
     send_blocked_stack(thread, now);
 }
 
@@ -165,6 +166,7 @@ static __always_inline void send_stretch(struct wt_capture *capture, const struc
     message->ip = thread->ip;
     message->sp = thread->sp;
     message->state = thread->state;
+    message->awaits_any = thread->awaits_any;
     message->syscall = thread->syscall;
     message->woken = thread->woken;
     message->woken.time_ns = stretch->ready_ns;

@@ -67,17 +67,6 @@ static __always_inline struct wt_thread *follow(struct wt_capture *capture, uint
     return thread;
 }
 
-/* A leaky bucket. Each use costs `cost_ns`, and the debt may reach `burst_ns`. */
-static __always_inline bool within_ration(uint64_t *paid_until_ns, uint64_t now, uint64_t cost_ns,
-                                          uint64_t burst_ns)
-{
-    uint64_t from = *paid_until_ns > now ? *paid_until_ns : now;
-    if (from - now > burst_ns)
-        return false;
-    *paid_until_ns = from + cost_ns;
-    return true;
-}
-
 static __always_inline void charge(struct wt_thread *thread, uint64_t state, uint64_t ns)
 {
     barrier_var(state);

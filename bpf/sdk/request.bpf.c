@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0
  *
  * wtrace:request_begin and wtrace:window_batch: whose tokens the next prompt or window holds. */
-#include "bpf/sdk/usdt.h"
+#include "bpf/sdk/array.h"
 
 SEC("usdt") int request_begin(struct pt_regs *regs)
 {
@@ -20,33 +20,8 @@ SEC("usdt") int request_begin(struct pt_regs *regs)
     return 0;
 }
 
-static __always_inline int send_batch(struct wt_capture *capture, struct pt_regs *regs,
-                                      uint32_t index, uint64_t count, const uint64_t room)
-{
-    const uint64_t size = sizeof(struct wt_batch_message) + room * sizeof(struct wtrace_share);
-    struct wt_batch_message *message = reserve_context(capture, WT_MESSAGE_BATCH, 0, size);
-    if (!message)
-        return 0;
-    barrier_var(count);
-    if (count > room)
-        count = room;
-    message->head.loop = (uint16_t)index;
-    message->window = argument(regs, 1);
-    message->count =
-        read_target(message->shares, count * sizeof *message->shares, argument(regs, 3)) ? 0
-                                                                                         : count;
-    submit(capture, message, size);
-    return 0;
-}
-
 SEC("usdt") int window_batch(struct pt_regs *regs)
 {
-    uint32_t cookie = (uint32_t)bpf_usdt_cookie(regs);
-    struct wt_capture *capture = capture_of_target(cookie);
-    if (!capture)
-        return 0;
-    uint32_t index = wt_loop_index(argument(regs, 2), WT_TRACE_WINDOWS, cookie);
-    uint64_t count = argument(regs, 0);
-    return count <= 8 ? send_batch(capture, regs, index, count, 8)
-                      : send_batch(capture, regs, index, count, WTRACE_MAX_BATCH);
+    return send_array(regs, WT_MESSAGE_BATCH, WT_TRACE_WINDOWS, sizeof(struct wtrace_share),
+                      WTRACE_MAX_BATCH);
 }

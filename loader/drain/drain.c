@@ -7,6 +7,7 @@
 #include "loader/drain/requests.h"
 #include "loader/drain/sums.h"
 #include "loader/drain/threads.h"
+#include "loader/drain/zones.h"
 #include "loader/message.h"
 
 #define MOST_EVENTS 200000
@@ -29,6 +30,9 @@ static int take(void *context, void *data, size_t size)
     case WT_MESSAGE_REQUEST:
     case WT_MESSAGE_BATCH:
         wt_take_request_news(drain, message);
+        break;
+    case WT_MESSAGE_ZONES:
+        wt_take_zones(drain, data);
         break;
     case WT_MESSAGE_ADAPTER:
         wt_targets_take(drain->targets, data);

@@ -45,6 +45,7 @@ struct wt_drain {
     struct wt_history history;
     struct wt_loop_view loops[WT_MAX_LOOPS];
     uint64_t spans;
+    bool is_refused;                 /* a source has given up, and said why */
     uint64_t unplaced, context_lost; /* as last passed on */
     struct wt_sums *sums;
     struct wt_stop_message stops[8]; /* the latest */
@@ -64,5 +65,7 @@ void wt_drain_tick(struct wt_drain *drain, uint64_t now_ns);
 
 /* As a process or the capture ends: what has not been reported yet. WT_ANY_PROCESS is for all. */
 void wt_drain_remainders(struct wt_drain *drain, uint32_t process, uint64_t now_ns);
+
+struct wt_outlet wt_drain_outlet(struct wt_drain *drain);
 
 #endif

@@ -7,6 +7,7 @@
 #include "loader/drain/loops.h"
 #include "loader/drain/threads.h"
 #include "loader/message.h"
+#include <string.h>
 
 #define LONGEST_PROMPT_NS (60 * WT_SECOND) /* the windows' pace says nothing of a prompt's */
 #define SHOWN_FRAMES 24
@@ -16,13 +17,14 @@ static bool look_up(const struct wt_drain *drain, uint32_t tid, struct wt_thread
     return !bpf_map_lookup_elem(drain->programs->threads_fd, &tid, account);
 }
 
-static void look_at_thread(const struct wt_drain *drain, struct wt_ctx_hang *hang)
+static void look_at_thread(const struct wt_drain *drain, struct wt_ctx_hang *hang, bool *polls)
 {
     const struct wt_thread_history *thread = wt_history_find(&drain->history, hang->tid);
     struct wt_thread account;
     if (!look_up(drain, hang->tid, &account))
         return;
     hang->state = account.state;
+    *polls = account.awaits_any && account.state == WT_CAUSE_SLEEP;
     if (account.state != WT_CAUSE_ON_CPU && account.state != WT_CAUSE_RUN_QUEUE)
         hang->stack = wt_stack_id(wt_blocked_stack(thread, account.ip, account.sp));
     else if (thread && wt_count(thread->samples))
@@ -65,9 +67,12 @@ static void tell(const struct wt_drain *drain, const struct wt_ctx_hang *hang)
 
 static void report(struct wt_drain *drain, uint16_t index, struct wt_ctx_hang hang)
 {
-    look_at_thread(drain, &hang);
-    if (hang.state == WT_CAUSE_WAIT && wt_may_pause(drain, &drain->loops[index]) &&
-        is_quiet(drain, &hang))
+    bool polls = false;
+    look_at_thread(drain, &hang, &polls);
+    const struct wt_probes *probes = wt_probes_of(drain->targets, drain->loops[index].cookie);
+    if ((polls && probes && (probes->passive || !strcmp(probes->name, WT_LOOP_SOURCE))) ||
+        (hang.state == WT_CAUSE_WAIT && wt_may_pause(drain, &drain->loops[index]) &&
+         is_quiet(drain, &hang)))
         hang.state = WT_CAUSE_IDLE;
     struct wt_entry entry =
         wt_process_entry(WT_CTX_HANG, WT_COOKIE_PROCESS(drain->loops[index].cookie), hang.time_ns,

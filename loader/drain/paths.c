@@ -197,7 +197,13 @@ void wt_add_path(struct wt_drain *drain, size_t loop, struct wt_ctx_span *span,
     wt_fit_steps(&path.steps, path.thread, usage, span->flags & WT_SPAN_HAS_USAGE);
     if (wt_may_pause(drain, view))
         wt_mark_idle(path.steps);
+    const struct wt_probes *probes = wt_probes_of(drain->targets, view->cookie);
+    bool is_any_loop = probes && !strcmp(probes->name, WT_LOOP_SOURCE);
+    if (is_any_loop)
+        wt_mark_polls_idle(path.steps);
     wt_sum_steps(path.steps, usage);
+    if (is_any_loop || span->kind != WT_SPAN_FRAME)
+        usage->compiler_ns = 0;
     if (span->kind != WT_SPAN_FRAME)
         usage->driver_spin_ns =
             (uint64_t)((double)usage->self_ns[WT_CAUSE_ON_CPU] * share_in_gpu_driver(&path));

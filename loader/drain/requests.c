@@ -47,12 +47,12 @@ void wt_take_request_news(struct wt_drain *drain, const struct wt_message *messa
             1ULL;
         return;
     }
-    const struct wt_batch_message *batch = (const void *)message;
+    const struct wt_array_message *batch = (const void *)message;
+    const struct wtrace_share *shares = (const void *)(batch + 1);
     wt_array_truncate(loop->shares, 0);
-    loop->shares_window = batch->window;
+    loop->shares_window = batch->number;
     loop->is_batched = true;
-    for (const struct wtrace_share *share = batch->shares; share < batch->shares + batch->count;
-         share++)
+    for (const struct wtrace_share *share = shares; share < shares + batch->count; share++)
         WT_ADD(&loop->shares, struct wt_share) = (struct wt_share){
             .request = share->request,
             .arrived_ns = share->arrived_ns,
@@ -104,26 +104,4 @@ void wt_free_requests(struct wt_drain *drain)
         wt_array_free(&drain->loops[i].requests.open);
         wt_array_free(&drain->loops[i].shares);
     }
-}
-
-static void take_window(void *context, const struct wt_window_message *message,
-                        const struct wt_share *shares, size_t count)
-{
-    struct wt_drain *drain = context;
-    struct wt_loop_view *loop = &drain->loops[message->head.loop];
-    loop->is_batched = true;
-    loop->shares_window = (uint64_t)message->record.win;
-    for (size_t i = 0; i < count; i++)
-        WT_ADD(&loop->shares, struct wt_share) = shares[i];
-    wt_take_span(drain, (const void *)message);
-}
-
-static void take_load(void *drain, uint16_t loop, struct wt_ctx_load load)
-{
-    put(&(struct place){drain, loop}, WT_CTX_LOAD, load.end_ns, &load, sizeof load);
-}
-
-struct wt_outlet wt_drain_outlet(struct wt_drain *drain)
-{
-    return (struct wt_outlet){take_window, take_load, drain};
 }

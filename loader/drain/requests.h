@@ -15,6 +15,4 @@ void wt_follow_requests(struct wt_drain *drain, size_t loop, const struct wt_ctx
 void wt_put_requests(struct wt_drain *drain, uint64_t now_ns);
 void wt_free_requests(struct wt_drain *drain);
 
-struct wt_outlet wt_drain_outlet(struct wt_drain *drain);
-
 #endif

@@ -80,6 +80,14 @@ struct wt_stack_copy *wt_blocked_stack(const struct wt_thread_history *thread, u
     return copy && copy->ip == ip && copy->sp == sp ? copy : NULL;
 }
 
+/* As Mesa and DXVK name theirs. */
+static bool is_compiler_thread(const struct wt_task_facts *task)
+{
+    const char *mark = memmem(task->thread, WT_COMM - 1, ":sh", 3);
+    return (mark && g_ascii_isdigit(mark[3])) ||
+           !strncmp(task->thread, "dxvk-shader", strlen("dxvk-shader"));
+}
+
 static void take_stack(struct wt_drain *drain, const struct wt_stack_message *message)
 {
     struct wt_thread_history *thread = thread_of(drain, &message->task, message->time_ns);
@@ -91,13 +99,16 @@ static void take_stack(struct wt_drain *drain, const struct wt_stack_message *me
         *place = copy;
         return;
     }
+    enum wt_code_kind code = wt_stack_code_kind(copy);
     bool is_spin = message->state == WT_CAUSE_ON_CPU &&
                    (message->owner || message->syscall == SYS_sched_yield ||
                     (message->syscall < 0 && wt_stack_spins(copy)));
-    wt_history_add_sample(&drain->history, thread,
-                          (struct wt_sample){message->time_ns, MIN(message->state, WT_N_CAUSES - 1),
-                                             is_spin, wt_stack_is_in_gpu_driver(copy), copy,
-                                             (uint32_t)message->owner});
+    wt_history_add_sample(
+        &drain->history, thread,
+        (struct wt_sample){message->time_ns, MIN(message->state, WT_N_CAUSES - 1), is_spin,
+                           code == WT_CODE_GPU_DRIVER,
+                           code == WT_CODE_COMPILER || is_compiler_thread(&message->task), copy,
+                           (uint32_t)message->owner});
 }
 
 struct rival {
@@ -180,6 +191,7 @@ static void take_stretch(struct wt_drain *drain, const struct wt_stretch_message
     if (stretch.state != WT_CAUSE_RUN_QUEUE && stretch.state != WT_CAUSE_STEAL) {
         struct wt_stack_copy *stack = wt_blocked_stack(thread, message->ip, message->sp);
         stretch.stack = stack ? g_rc_box_acquire(stack) : NULL;
+        stretch.awaits_any = message->awaits_any;
         stretch.ending = (uint32_t)message->woken.ending;
         stretch.waker_watched_ns = message->woken.watched_ns;
         stretch.waker_tid = message->woken.waker.tid

@@ -89,7 +89,10 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
     return true;
 }
 
-static bool find_function(const struct wt_binary *binary, const char *name, GElf_Sym *symbol)
+/* Until `is_it` returns true. */
+static bool search_functions(const struct wt_binary *binary,
+                             bool (*is_it)(const char *name, const void *context),
+                             const void *context, GElf_Sym *symbol)
 {
     int allowed = MAX_SYMBOLS;
     GElf_Shdr header;
@@ -103,11 +106,59 @@ static bool find_function(const struct wt_binary *binary, const char *name, GElf
             if (GELF_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF)
                 continue;
             const char *own = elf_strptr(binary->elf, header.sh_link, symbol->st_name);
-            if (own && !strcmp(own, name))
+            if (own && is_it(own, context))
                 return true;
         }
     }
     return false;
+}
+
+static bool is_named(const char *name, const void *wanted)
+{
+    return !strcmp(name, wanted);
+}
+
+static bool find_function(const struct wt_binary *binary, const char *name, GElf_Sym *symbol)
+{
+    return search_functions(binary, is_named, name, symbol);
+}
+
+struct listing {
+    wt_function_visitor *visit;
+    void *context;
+};
+
+static bool list(const char *name, const void *context)
+{
+    const struct listing *listing = context;
+    listing->visit(name, false, listing->context);
+    return false;
+}
+
+void wt_binary_each_function(const struct wt_binary *binary, wt_function_visitor *visit,
+                             void *context)
+{
+    struct wt_go_table table = wt_go_table_of(binary->elf);
+    struct wt_go_function function;
+    for (uint64_t i = 0; i < table.count; i++)
+        if (wt_go_function_at(&table, i, &function))
+            visit(function.name, true, context);
+    search_functions(binary, list, &(struct listing){visit, context}, &(GElf_Sym){0});
+}
+
+struct wt_section wt_binary_section(const struct wt_binary *binary, const char *name)
+{
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; !elf_getshdrstrndx(binary->elf, &names) &&
+                                  (section = elf_nextscn(binary->elf, section));) {
+        const char *own =
+            gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
+        const Elf_Data *data = own && !strcmp(own, name) ? elf_rawdata(section, NULL) : NULL;
+        if (data && data->d_buf)
+            return (struct wt_section){data->d_buf, data->d_size, header.sh_addr, header.sh_offset};
+    }
+    return (struct wt_section){0};
 }
 
 bool wt_binary_has_function(const struct wt_binary *binary, const char *name)

@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define WT_MAX_NOTE_BYTES (4 << 20)
 
@@ -35,5 +36,17 @@ size_t wt_binary_go_site(const struct wt_binary *binary, const char *name);
 /* Fills in the file offsets of up to `most` of a function's returns, and returns how many. */
 size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, size_t *sites,
                               size_t most);
+
+typedef void wt_function_visitor(const char *symbol, bool is_go, void *context);
+void wt_binary_each_function(const struct wt_binary *binary, wt_function_visitor *visit,
+                             void *context);
+
+struct wt_section {
+    const uint8_t *bytes;
+    uint64_t size, address, offset;
+};
+
+/* Empty if it is not there. */
+struct wt_section wt_binary_section(const struct wt_binary *binary, const char *name);
 
 #endif

@@ -1,7 +1,8 @@
 #include "loader/probes/go.h"
 
-#include <gelf.h>
 #include <string.h>
+
+#include "loader/probes/binary.h"
 
 #define MAGIC 0xfffffff1
 #define MOST_FUNCTIONS (1 << 22)
@@ -41,23 +42,15 @@ struct wt_go_table wt_go_table_from(const uint8_t *bytes, uint64_t size, uint64_
 
 struct wt_go_table wt_go_table_of(Elf *elf)
 {
-    const Elf_Data *table = NULL, *module = NULL;
-    size_t names;
+    struct wt_binary binary = {elf, ""};
+    struct wt_section table = wt_binary_section(&binary, ".gopclntab"),
+                      module = wt_binary_section(&binary, ".go.module");
     uint64_t text = 0;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
-         !elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && (!strcmp(name, ".gopclntab") || !strcmp(name, ".data.rel.ro.gopclntab")))
-            table = elf_rawdata(section, NULL);
-        else if (name && !strcmp(name, ".go.module"))
-            module = elf_rawdata(section, NULL);
-    }
-    if (module && module->d_buf && module->d_size >= TEXT_IN_MODULE + sizeof text)
-        memcpy(&text, (const char *)module->d_buf + TEXT_IN_MODULE, sizeof text);
-    struct wt_go_table found = wt_go_table_from(table ? table->d_buf : NULL,
-                                                table && table->d_buf ? table->d_size : 0, text);
+    if (!table.size)
+        table = wt_binary_section(&binary, ".data.rel.ro.gopclntab");
+    if (module.size >= TEXT_IN_MODULE + sizeof text)
+        memcpy(&text, module.bytes + TEXT_IN_MODULE, sizeof text);
+    struct wt_go_table found = wt_go_table_from(table.bytes, table.size, text);
     return found.text ? found : (struct wt_go_table){0};
 }
 

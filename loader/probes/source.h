@@ -15,7 +15,7 @@
 struct wt_probes {
     unsigned kinds;          /* WT_KIND_BIT() of each enum wt_trace_kind */
     const char *name;        /* for wt_ctx_capture.source */
-    const char *how;         /* for --list */
+    const char *how;         /* for --list; NULL for a helper that gives nothing by itself */
     uint32_t unknown_fields; /* for wt_ctx_capture */
     uint32_t probe_abi;
     unsigned details; /* the source's own */
@@ -40,19 +40,23 @@ struct wt_outlet {
     void (*window)(void *drain, const struct wt_window_message *message,
                    const struct wt_share *shares, size_t count);
     void (*load)(void *drain, uint16_t loop, struct wt_ctx_load load);
+    void (*note)(void *drain, bool is_fatal, const char *sentence);
     void *drain;
 };
 
 /* Of two sources that give one kind of trace in a process, only the higher is used. */
 enum wt_source_rank {
     WT_RANK_ADAPTER,
-    WT_RANK_SDK
+    WT_RANK_SDK,
+    WT_RANK_ASKED /* by --loop; then no other is used, and else it is not */
 };
 
 struct wt_source {
     enum wt_source_rank rank;
     void (*examine)(const struct wt_binary *binary, const struct wt_options *options,
                     struct wt_probes *probes);
+    /* For one that is asked for: why no binary had it. The caller frees that. */
+    char *(*explain_absence)(const struct wt_options *options);
     /* These two return a negative errno. attach() runs again if the process's thread changes. */
     int (*load)(void **state, const struct wt_programs *programs, struct wt_outlet outlet);
     int (*attach)(void *state, const struct wt_attachment *attachment);
@@ -69,8 +73,8 @@ struct wt_source {
     __attribute__((section("wt_sources"), used)) static const struct wt_source *const listed = \
         &source
 
-/* Attaches a program at a file offset. An offset of 0 is an error. The program finds `detail` in
- * its cookie, above the binary's. */
+/* Attaches a program at a file offset; one in SEC("uretprobe") to the return from there. An offset
+ * of 0 is an error. The program finds `detail` in its cookie, above the binary's. */
 int wt_attach_uprobe(const struct wt_attachment *attachment, const struct bpf_program *program,
                      size_t offset, uint16_t detail);
 

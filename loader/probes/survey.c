@@ -34,7 +34,8 @@ static bool examine(struct wt_survey *survey, struct wt_find *find,
     for (const struct wt_source *const *source = __start_wt_sources;
          binary.elf && source < __stop_wt_sources; source++) {
         struct wt_probes probes = {0};
-        (*source)->examine(&binary, options, &probes);
+        if (((*source)->rank == WT_RANK_ASKED) == (options->loop != NULL))
+            (*source)->examine(&binary, options, &probes);
         if (probes.kinds && !wt_binary_is_native(&binary))
             probes = (struct wt_probes){.refusal = "is not a 64-bit binary of this architecture"};
         if (*probes.refusal)
@@ -87,6 +88,23 @@ static void visit(const struct wt_mapping *mapping, void *context)
 int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options)
 {
     return wt_each_mapping(thread, visit, &(struct scan){survey, options});
+}
+
+char *wt_explain_absence(const struct wt_options *options)
+{
+    for (const struct wt_source *const *source = __start_wt_sources;
+         options->loop && source < __stop_wt_sources; source++)
+        if ((*source)->explain_absence)
+            return (*source)->explain_absence(options);
+    return NULL;
+}
+
+bool wt_survey_has_loop(const struct wt_survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        if (survey->finds[i].probes.how)
+            return true;
+    return false;
 }
 
 void wt_survey_forget(struct wt_survey *survey)

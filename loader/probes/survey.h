@@ -33,4 +33,10 @@ int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_optio
 /* Drops the finds, to go on with another process. */
 void wt_survey_forget(struct wt_survey *survey);
 
+/* Whether a find can give windows or frames by itself. */
+bool wt_survey_has_loop(const struct wt_survey *survey);
+
+/* NULL unless the options ask for something. The caller frees it. */
+char *wt_explain_absence(const struct wt_options *options);
+
 #endif

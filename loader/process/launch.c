@@ -20,11 +20,11 @@
 #include "loader/process/proc.h"
 #include "loader/signals.h"
 
-#define HOLD_FOR_NS (5 * WT_SECOND) /* stopping at each system call slows a program */
+#define MOST_STOPS 60000 /* of one process: each slows it by some microseconds */
 #define MOMENT_NS (20 * WT_MS)
 
 struct tracee {
-    uint64_t hold_until_ns;
+    unsigned stops;
     bool is_mapping_code;
 };
 
@@ -81,7 +81,7 @@ static struct tracee *held_tracee(struct wt_launch *launch)
     struct tracee *tracee = g_hash_table_lookup(launch->tracees, GINT_TO_POINTER(launch->held));
     if (!tracee) {
         tracee = g_new0(struct tracee, 1);
-        tracee->hold_until_ns = wt_clock_ns(CLOCK_MONOTONIC) + HOLD_FOR_NS;
+
         g_hash_table_insert(launch->tracees, GINT_TO_POINTER(launch->held), tracee);
     }
     return tracee;
@@ -111,8 +111,8 @@ static void resume(struct wt_launch *launch)
     int event = launch->held_status >> 16, number = WSTOPSIG(launch->held_status);
     long deliver = event || number == (SIGTRAP | 0x80) ? 0 : number;
     bool is_job_control = event == PTRACE_EVENT_STOP && number != SIGTRAP; /* not ours to manage */
-    bool detach = is_job_control || launch->is_released ||
-                  wt_clock_ns(CLOCK_MONOTONIC) > held_tracee(launch)->hold_until_ns;
+    bool detach =
+        is_job_control || launch->is_released || ++held_tracee(launch)->stops > MOST_STOPS;
     ptrace(detach ? PTRACE_DETACH : PTRACE_SYSCALL, launch->held, 0, deliver);
     if (detach)
         g_hash_table_remove(launch->tracees, GINT_TO_POINTER(launch->held));

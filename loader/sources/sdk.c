@@ -10,12 +10,14 @@
 /* The probes that the tracer uses, in the order of attaching. `loop_state` is first because it
  * fires when one of the others turns tracing on. Each has a program of its name. */
 static const char *const probe_names[] = {"loop_state",   "compile_end", "request_begin",
-                                          "window_batch", "window_end",  "frame_end"};
+                                          "window_batch", "frame_zones", "window_end",
+                                          "frame_end"};
 enum {
     LOOP_STATE,
     COMPILE_END,
     REQUEST_BEGIN,
     WINDOW_BATCH,
+    FRAME_ZONES,
     WINDOW_END,
     FRAME_END,
     N_PROBES

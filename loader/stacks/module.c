@@ -3,13 +3,12 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <inttypes.h>
-#include <libiberty/demangle.h>
 #include <stdio.h>
 
 #include "loader/probes/go.h"
+#include "loader/probes/names.h"
 #include "loader/stacks/spin.h"
 
-#define LONGEST_MANGLED 1024 /* demangling can take time and memory far beyond a name's length */
 #define MOST_RANGES (1 << 22)
 
 /* A function, or a unit of compilation. */
@@ -28,6 +27,10 @@ static enum wt_code_kind kind_of(const char *name)
         {"[vdso]", WT_CODE_SYSTEM},
         {"libc.so", WT_CODE_SYSTEM},
         {"libpthread.so", WT_CODE_SYSTEM},
+        {"libLLVM", WT_CODE_COMPILER},
+        {"libnvidia-gpucomp", WT_CODE_COMPILER},
+        {"libnvidia-glvkspirv", WT_CODE_COMPILER},
+        {"libshaderc", WT_CODE_COMPILER},
         {"libcuda.so", WT_CODE_GPU_DRIVER},
         {"libamdhip64.so", WT_CODE_GPU_DRIVER},
         {"libhsa-runtime64.so", WT_CODE_GPU_DRIVER},
@@ -55,11 +58,34 @@ struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t in
     return *data = module;
 }
 
+struct wt_module *wt_module_new_pe(int fd, const char *path, uint64_t ino, uint64_t base)
+{
+    GMappedFile *file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    struct wt_pe pe = file ? wt_pe_open((const uint8_t *)g_mapped_file_get_contents(file),
+                                        g_mapped_file_get_length(file))
+                           : (struct wt_pe){0};
+    if (!pe.image_size) {
+        g_clear_pointer(&file, g_mapped_file_unref);
+        return NULL;
+    }
+    struct wt_module module = {.start = base,
+                               .end = base + pe.image_size,
+                               .ino = ino,
+                               .base = base,
+                               .file = file,
+                               .pe = pe,
+                               .names = g_string_chunk_new(4096),
+                               .path = g_strdup(path)};
+    return g_memdup2(&module, sizeof module);
+}
+
 void wt_module_free(void *freed)
 {
     struct wt_module *module = freed;
     wt_array_free(&module->functions);
     wt_array_free(&module->units);
+    g_clear_pointer(&module->file, g_mapped_file_unref);
+    g_clear_pointer(&module->names, g_string_chunk_free);
     g_free(module->path);
     g_free(module);
 }
@@ -109,6 +135,13 @@ static void index_functions(struct wt_module *module)
     wt_array_sort(module->functions, by_start);
 }
 
+static void add_pe_function(const char *name, uint32_t address, void *context)
+{
+    struct wt_module *module = context;
+    WT_ADD(&module->functions, struct range) = (struct range){
+        module->start + address, module->end, g_string_chunk_insert(module->names, name), 0};
+}
+
 static void index_units(struct wt_module *module)
 {
     Dwarf_Addr bias, base, start, end;
@@ -138,13 +171,13 @@ static void set_function(struct wt_ctx_frame *frame, const char *symbol)
 {
     static const char *const suffixes[] = {"@",           ".cold",      ".part.", ".isra.",
                                            ".constprop.", ".lto_priv.", ".llvm.", "._omp_fn."};
-    char *plain = g_strndup(symbol, LONGEST_MANGLED), *cut;
+    char *plain = g_strdup(symbol), *cut;
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
         if (*plain && (cut = strstr(plain + 1, suffixes[i])))
             *cut = '\0';
-    char *demangled = cplus_demangle(plain, DMGL_AUTO);
-    g_strlcpy(frame->function, demangled ? demangled : plain, 161);
-    free(demangled);
+    char *demangled = wt_demangle(plain);
+    g_strlcpy(frame->function, demangled, 161);
+    g_free(demangled);
     g_free(plain);
 }
 
@@ -210,12 +243,20 @@ static size_t add_source(struct wt_module *module, uint64_t address, struct wt_c
 size_t wt_module_frames(struct wt_module *module, uint64_t address,
                         struct wt_ctx_frame frames[static WT_MAX_INLINED])
 {
-    if (!module->is_indexed) {
+    if (!module->is_indexed && module->dwfl) {
         index_functions(module);
         index_units(module);
-        module->is_indexed = true;
+    } else if (!module->is_indexed) {
+        wt_pe_each_function(&module->pe, add_pe_function, module);
+        wt_array_sort(module->functions, by_start);
     }
+    module->is_indexed = true;
     const struct range *function = range_at(module->functions, address);
+    /* A Windows symbol has no size, so the one before may be another function's. */
+    if (function && !module->dwfl &&
+        function->start <
+            module->start + wt_pe_function_start(&module->pe, (uint32_t)(address - module->start)))
+        function = NULL;
     frames[0] = (struct wt_ctx_frame){0};
     g_strlcpy(frames[0].module, name_of(module), sizeof frames[0].module);
     if (function)
@@ -231,7 +272,7 @@ bool wt_module_spins_at(const struct wt_module *module, uint64_t address)
     GElf_Addr bias;
     GElf_Phdr segment;
     size_t size;
-    Elf *elf = dwfl_module_getelf(module->dwfl, &bias);
+    Elf *elf = module->dwfl ? dwfl_module_getelf(module->dwfl, &bias) : NULL;
     const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
     for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
         uint64_t at = address - bias - segment.p_vaddr;

@@ -7,10 +7,12 @@
 
 #include "analysis/base/array.h"
 #include "format/ctx.h"
+#include "loader/stacks/pe.h"
 
 enum wt_code_kind {
     WT_CODE_OTHER,
     WT_CODE_SYSTEM,    /* libc and the vdso, which work for their caller */
+    WT_CODE_COMPILER,  /* those that drivers compile shaders with */
     WT_CODE_GPU_DRIVER /* CUDA's and ROCm's, which spin while they wait for the device */
 };
 
@@ -24,7 +26,10 @@ struct wt_file_view {
 struct wt_module {
     uint64_t start, end;
     uint64_t ino, base; /* of its mapping */
-    Dwfl_Module *dwfl;
+    Dwfl_Module *dwfl;  /* NULL for a Windows binary, which has these two */
+    GMappedFile *file;
+    struct wt_pe pe;
+    GStringChunk *names;
     char *path; /* as the process sees it */
     enum wt_code_kind kind;
     const struct wt_file_view *view;
@@ -35,6 +40,8 @@ struct wt_module {
 
 struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t ino,
                                 const struct wt_file_view *view);
+/* NULL if the file is no Windows binary. */
+struct wt_module *wt_module_new_pe(int fd, const char *path, uint64_t ino, uint64_t base);
 void wt_module_free(void *module);
 
 #define WT_MAX_INLINED 4

@@ -176,15 +176,15 @@ static enum wt_code_kind kind_at(const struct process *process, uint64_t address
     return module ? module->kind : WT_CODE_OTHER;
 }
 
-bool wt_stack_is_in_gpu_driver(const struct wt_stack_copy *copy)
+enum wt_code_kind wt_stack_code_kind(const struct wt_stack_copy *copy)
 {
     struct process *process = copy ? find(copy->stacks, copy->pid) : NULL;
-    if (!process || !process->unwinder.symbols.has_gpu_driver)
-        return false;
+    if (!process || !process->unwinder.symbols.has_driver)
+        return WT_CODE_OTHER;
     enum wt_code_kind kind = kind_at(process, copy->ip);
     const struct wt_unwound *stack =
         kind == WT_CODE_SYSTEM && copy->raw ? wt_unwind(&process->unwinder, copy->raw) : NULL;
     for (uint32_t i = 1; stack && kind == WT_CODE_SYSTEM && i < stack->depth; i++)
         kind = kind_at(process, stack->addresses[i]);
-    return kind == WT_CODE_GPU_DRIVER;
+    return kind;
 }

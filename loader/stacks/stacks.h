@@ -3,6 +3,7 @@
 #ifndef WT_LOADER_STACKS_STACKS_H
 #define WT_LOADER_STACKS_STACKS_H
 
+#include "loader/stacks/module.h"
 #include "loader/stacks/unwind.h"
 
 struct wt_stacks {
@@ -38,8 +39,8 @@ void wt_stack_release(void *copy);
 /* The stack's id in the dictionary; 0 for NULL, or if the tracer has no time for it. */
 uint32_t wt_stack_id(struct wt_stack_copy *copy);
 
-/* Whether the thread was in a spin loop; and whether in a GPU driver, or a call made by one. */
+/* Whether the thread was in a spin loop; and in what kind of code, looking past libc. */
 bool wt_stack_spins(const struct wt_stack_copy *copy);
-bool wt_stack_is_in_gpu_driver(const struct wt_stack_copy *copy);
+enum wt_code_kind wt_stack_code_kind(const struct wt_stack_copy *copy);
 
 #endif

@@ -10,6 +10,7 @@
 #include "loader/process/proc.h"
 #include "loader/process/target.h"
 #include "loader/stacks/debug_file.h"
+#include <string.h>
 
 struct update {
     struct wt_symbols *symbols;
@@ -38,10 +39,30 @@ struct wt_module *wt_module_at(const struct wt_symbols *symbols, uint64_t addres
     return NULL;
 }
 
+/* Wine maps only the header of a binary whose sections are not aligned, and reads the rest in. */
+static bool report_pe(const struct wt_mapping *mapping, struct wt_symbols *symbols)
+{
+    const char *ending = strrchr(mapping->path, '.');
+    if (!ending || (strcasecmp(ending, ".exe") != 0 && strcasecmp(ending, ".dll") != 0))
+        return false;
+    int fd = mapping->start != mapping->base || wt_module_at(symbols, mapping->start)
+                 ? -1
+                 : wt_mapping_open(mapping);
+    struct wt_module *module =
+        fd < 0 ? NULL : wt_module_new_pe(fd, mapping->path, mapping->ino, mapping->base);
+    if (module)
+        g_ptr_array_add(symbols->modules, module);
+    if (fd >= 0)
+        close(fd);
+    return true;
+}
+
 static void report_mapping(const struct wt_mapping *mapping, void *context)
 {
     struct update *update = context;
     struct wt_symbols *symbols = update->symbols;
+    if (report_pe(mapping, symbols))
+        return;
     const struct wt_module *known =
         mapping->executable ? wt_module_at(symbols, mapping->start) : NULL;
     update->has_clash |= known && (known->ino != mapping->ino || known->base != mapping->base);
@@ -59,7 +80,7 @@ static void report_mapping(const struct wt_mapping *mapping, void *context)
     struct wt_module *added = wt_module_new(module, mapping->path, mapping->ino, &symbols->view);
     added->base = mapping->base;
     g_ptr_array_add(symbols->modules, added);
-    symbols->has_gpu_driver |= added->kind == WT_CODE_GPU_DRIVER;
+    symbols->has_driver |= added->kind >= WT_CODE_COMPILER;
 }
 
 static void begin(struct wt_symbols *symbols, pid_t thread)

@@ -20,7 +20,7 @@ struct wt_symbols {
     Dwfl *dwfl;
     GPtrArray *modules;
     struct wt_file_view view;
-    bool has_gpu_driver;
+    bool has_driver;              /* or its compiler */
     struct wt_address *addresses; /* a cache */
 };
 

@@ -80,6 +80,25 @@ static int add_frame(Dwfl_Frame *frame, void *context)
     return stack->depth < WT_MAX_STACK_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+static bool read_stack(const void *raw, uint64_t address, uint64_t *word)
+{
+    return word_at(raw, address - ((const struct wt_raw_stack *)raw)->sp, word);
+}
+
+/* Wine runs its own Unix code on another stack, so one stack has only one kind of frame. */
+static bool unwind_pe(const struct wt_symbols *symbols, const struct wt_raw_stack *raw,
+                      struct wt_unwound *stack)
+{
+    struct wt_pe_frame frame = {raw->sp, raw->fp, read_stack, raw};
+    const struct wt_module *module;
+    for (uint64_t address = raw->ip; stack->depth < WT_MAX_STACK_DEPTH &&
+                                     (module = wt_module_at(symbols, address)) && !module->dwfl;) {
+        stack->addresses[stack->depth++] = address;
+        address = wt_pe_unwind(&module->pe, (uint32_t)(address - module->start), &frame);
+    }
+    return stack->depth;
+}
+
 /* Return addresses lie in the copy in the order of their frames. */
 static void locate_returns(struct wt_unwound *stack, const struct wt_raw_stack *raw)
 {
@@ -115,7 +134,8 @@ struct wt_unwound *wt_unwind(struct wt_unwinder *unwinder, const struct wt_raw_s
         return stack;
     *stack = (struct wt_unwound){.sp = raw->sp, .addresses = {raw->ip}};
     unwinder->raw = raw;
-    dwfl_getthread_frames(unwinder->symbols.dwfl, ONLY_THREAD, add_frame, stack);
+    if (!unwind_pe(&unwinder->symbols, raw, stack))
+        dwfl_getthread_frames(unwinder->symbols.dwfl, ONLY_THREAD, add_frame, stack);
     stack->depth += !stack->depth;
     locate_returns(stack, raw);
     return stack;

@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "analysis/why/norm.h"
+#include "format/units.h"
 #include "reader/timeline/timeline.h"
+#include <string.h>
 
 #define HANDOVER_US 1 /* a flow needs a slice at each end */
 
@@ -25,13 +27,31 @@ static void write_frame_slice(struct wt_writer *writer, double start_us, double 
     wt_write_counter(writer, start_us, "frame ms", round(us) / 1e3);
 }
 
+static void write_zones(struct wt_writer *writer, const struct wt_ctx_zones *zones)
+{
+    for (const struct wt_zone *zone = zones->zones; zone < zones->zones + zones->count; zone++) {
+        json_object *name =
+            wt_text(wt_name_of(&writer->trace->run.evidence.definitions, zone->name));
+        const char *quoted = wt_json_text(name);
+        char *escaped = g_strndup(quoted + 1, strlen(quoted) - 2);
+        wt_write_slice(writer,
+                       wt_place(writer, WT_TRACK_ZONES, 0,
+                                (double)(zones->start_ns / WT_US) + zone->start_us, zone->us),
+                       escaped, NULL);
+        g_free(escaped);
+        json_object_put(name);
+    }
+}
+
 static void write_spans(struct walk *walk)
 {
     double pace_ms = wt_find_norm(&walk->writer->trace->run).pace_ms;
     struct wt_cursor at;
     wt_context_reread(&walk->writer->trace->context, &at);
-    while (wt_cursor_next(&at, WT_CTX_BIT(SPAN))) {
-        if (at.record.span.kind != WT_SPAN_FRAME)
+    while (wt_cursor_next(&at, WT_CTX_BIT(SPAN) | WT_CTX_BIT(ZONES))) {
+        if (at.record.kind == WT_CTX_ZONES)
+            write_zones(walk->writer, &at.record.zones);
+        if (at.record.kind != WT_CTX_SPAN || at.record.span.kind != WT_SPAN_FRAME)
             continue;
         if (at.record.span.flags & WT_SPAN_IN_TRACE)
             *WT_GET(&walk->spanned, char, at.record.span.number) = 1;

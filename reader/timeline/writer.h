@@ -10,6 +10,7 @@
 /* Name, the process that it is shown in, and its label. */
 #define WT_TRACK_KINDS(X)                  \
     X(MAIN, 1, "loop")                     \
+    X(ZONES, 1, "zones")                   \
     X(EVENTS, 1, "events")                 \
     X(MARKS, 1, "marks")                   \
     X(HANDOVERS, 1, "submit and adoption") \
@@ -49,7 +50,7 @@ struct wt_slice wt_place(struct wt_writer *writer, enum wt_track_kind kind, uint
                          double start_us, double us);
 
 /* These leave out what is outside the time that was asked for. They free `args`, which may be NULL.
- * A name is ours, and needs no escaping. */
+ * A name is ours, or has been escaped. */
 void wt_write_slice(struct wt_writer *writer, struct wt_slice slice, const char *name,
                     json_object *args);
 void wt_write_mark(struct wt_writer *writer, double time_us, const char *name, json_object *args);

@@ -257,6 +257,8 @@ static const char *advice_for_path(const struct grounds *grounds)
         return "Do that without holding the lock.";
     if (culprit->counts_as == WT_CAUSE_KERNEL_LOCK)
         return wt_cause(WT_CAUSE_KERNEL_LOCK)->advice;
+    if (g_str_has_prefix(culprit->task->thread, "llvmpipe"))
+        return "That is Mesa's software renderer: give it a GPU's driver, or draw less.";
     if (!culprit->task->is_own)
         return "Fix that process, or do not wait for it in the loop.";
     if (culprit->cause == WT_CAUSE_ON_CPU)
@@ -321,6 +323,8 @@ void wt_append_grounds(GString *text, const struct wt_findings *findings,
                               g_string_new(NULL),
                               g_string_new(wt_cause(finding->cause)->advice)};
     gather(&grounds);
+    if (finding->zone)
+        g_string_append_printf(text, ", in zone `%s`", finding->zone);
     bool tells_chain = blame && is_worth_telling(finding);
     bool is_about_the_end =
         tells_chain && blame->culprit->n_hops && !wt_is_declared_cause(finding->cause);

@@ -63,6 +63,14 @@ static void put_of_frames(json_object *why, const struct wt_findings *findings)
     wt_put_number(beat, "missed", findings->beat ? breakdown->missed_beats : NAN);
     wt_put_number(loading, "frames", breakdown->groups[WT_SPANS_LOADING].total.count);
     wt_put_number(loading, "ms", breakdown->groups[WT_SPANS_LOADING].total.ms);
+    wt_put_text(why, "zone", findings->main.zone);
+    json_object *zones = wt_put_array(why, "zones");
+    WT_EACH (const struct wt_zone_time, zone, findings->zones) {
+        json_object *row = wt_append_object(zones);
+        wt_put_text(row, "zone", zone->name);
+        wt_put_number(row, "ms", zone->ms);
+        wt_put_number(row, "share", zone->ms / findings->judged.ms);
+    }
     wt_put_count(why, "jobs_run", wt_count(findings->run->frames.jobs));
 }
 

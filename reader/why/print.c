@@ -59,6 +59,11 @@ static void print_time(FILE *out, const struct wt_findings *findings)
         wt_table_add(&table, "%.1f\t%s\t%s", function->ms,
                      WT_PERCENT(function->ms / findings->judged.ms), WT_IN_MODULE(function->at));
     wt_table_print(&table, out, "On the CPU, along the critical path");
+    table = wt_table_new("ms\tshare\t<zone", (size_t)2 * SHOWN);
+    WT_EACH (const struct wt_zone_time, zone, findings->zones)
+        wt_table_add(&table, "%.1f\t%s\t%s", zone->ms, WT_PERCENT(zone->ms / findings->judged.ms),
+                     zone->name);
+    wt_table_print(&table, out, "In each zone, without those inside it");
     if (breakdown->prompt_count > 0) {
         fprintf(out, "\nPrompts, before the first token: %.0f in %.2f ms, %s ms each\n  ",
                 breakdown->prompt_count, prompts->ms,

@@ -28,7 +28,7 @@ static void new_sentence(const struct writer *writer)
 
 static bool is_not_shaders(const struct writer *writer, const struct wt_finding *finding)
 {
-    return wt_run_is_frames(writer->findings->run) && !wt_blames_shaders(writer->findings, finding);
+    return wt_run_draws(writer->findings->run) && !wt_blames_shaders(writer->findings, finding);
 }
 
 static const char *clock_at(const struct writer *writer, uint64_t time_ns,

@@ -1,5 +1,4 @@
 import os
-import subprocess
 
 import pytest
 
@@ -7,18 +6,8 @@ from support.paths import BUILD, SOURCE
 
 
 @pytest.fixture(scope="session", autouse=True)
-def display(tmp_path_factory):
-    """An X server of our own, and a driver cache that is not the user's."""
-    command = "Xvfb -displayfd 1 -screen 0 640x640x24 -nolisten tcp -noreset".split()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
-                patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("driver-cache")))
-                patch.delenv("WTRACE_VULKAN", raising=False)
-                yield
-        finally:
-            server.terminate()
+def shown(display):
+    """Every test here has an X server."""
 
 
 @pytest.fixture

@@ -20,20 +20,18 @@ static const struct plant *find(const char *name)
     return NULL;
 }
 
-static void run_span(const struct plant *plant)
-{
-    ordinary_work(options.work_ms * tokens);
-    if (plant->step)
-        plant->step();
-}
-
 #ifdef FRAMES
 static void run(const struct plant *plant)
 {
     struct wtrace_renderer renderer;
     wtrace_renderer_init(&renderer);
     while (elapsed_ms() < 1e3 * options.seconds) {
-        run_span(plant);
+        wtrace_zone_begin(&renderer, "update");
+        ordinary_work(options.work_ms);
+        wtrace_zone_begin(&renderer, "the \"rest\"");
+        if (plant->step)
+            plant->step();
+        wtrace_zone_end(&renderer);
         wtrace_frame_end(&renderer);
     }
     wtrace_renderer_close(&renderer);
@@ -49,7 +47,9 @@ static void run(const struct plant *plant)
         int size = tokens;
         wtrace_window_begin(&loop, position);
         wtrace_phase(&loop, WTRACE_RUN);
-        run_span(plant);
+        ordinary_work(options.work_ms * tokens);
+        if (plant->step)
+            plant->step();
         wtrace_window_end(&loop, size, size - 1, 0);
     }
     wtrace_request_end(&loop);

@@ -31,7 +31,8 @@ static void begin(void)
     memset(&adapter, 0, sizeof adapter);
     memset(&capture, 0, sizeof capture);
     shares.count = 0;
-    wt_llama_adapter_init(&adapter, &capture, (struct wt_outlet){take_window, take_load, NULL});
+    wt_llama_adapter_init(&adapter, &capture,
+                          (struct wt_outlet){take_window, take_load, NULL, NULL});
 }
 
 static void end(void)

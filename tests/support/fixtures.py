@@ -2,6 +2,7 @@
 import itertools
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -68,3 +69,18 @@ def memory(root):
     group = Cgroup("memory")
     yield group
     group.remove()
+
+
+@pytest.fixture(scope="session")
+def display(tmp_path_factory):
+    """An X server of our own, and a driver cache that is not the user's."""
+    command = "Xvfb -displayfd 1 -screen 0 640x640x24 -nolisten tcp -noreset".split()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+                patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("driver-cache")))
+                patch.delenv("WTRACE_VULKAN", raising=False)
+                yield server
+        finally:
+            server.terminate()

@@ -67,6 +67,23 @@ ask step
 ask step
 detach llama
 
+# plant NAME SIZE [CGROUP [SECONDS]]
+plant() {
+    # shellcheck disable=SC2016
+    wtrace-bpf -v -o "$1.bin" -- sh -c 'echo $$ >"/sys/fs/cgroup/$0/cgroup.procs"; exec "$@"' "${3:-.}" \
+        planted_windows "$1" 5 "$2" 700 "${4:-4}" 0 1 holder /none 2>"$1.txt"
+}
+
+wtrace-bpf -v -o ticks.bin --loop physics::step_world -- ticker ticks 2>ticks.txt
+plant chain 300
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/tight
+echo 16M >/sys/fs/cgroup/tight/memory.max
+mkswap /dev/nvme0n1 >/dev/null && swapon /dev/nvme0n1
+plant swap 32 tight 8
+swapoff /dev/nvme0n1
+plant oom_kill 0 . 100
+
 stty -F /dev/ttyS1 raw
 tar c . | gzip >/dev/ttyS1
 stty -F /dev/ttyS1 raw # waits until the port has sent it all

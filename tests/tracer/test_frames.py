@@ -107,3 +107,14 @@ def test_a_large_capture_leaves_the_page_cache(puppet, trace):
 
         wait_until(grow_and_see_it_half_gone, "its pages to go")
         tracer.stop()
+
+
+def test_loops_that_close_give_their_slots_back(puppet, trace, out):
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", out)
+    target.do("loop")
+    for _ in range(300):
+        target.do("request windows=5 finish reopen")
+    tracer.stop()
+    files = [path for path in out.parent.glob("*.bin") if path.read_bytes()[:6] == b"STRATA"]
+    assert sum(len(read_windows(path)) for path in files) == 1500 and len(files) <= 64

@@ -15,7 +15,8 @@ from support.tracing import PUPPET, context, read_json, stacks_of
 
 
 def make_initramfs(folder, archive):
-    programs = [TRACER, PUPPET, TEST_BIN / "mock_llama"]
+    programs = [TRACER, PUPPET, TEST_BIN / "mock_llama", TEST_BIN / "planted_windows",
+                TEST_BIN / "ticker"]
     for name in ("bin", "dev", "out", "proc", "sys"):
         (folder / name).mkdir(parents=True)
     for program in [*programs, shutil.which("busybox")]:
@@ -36,10 +37,12 @@ def guest(tmp_path_factory):
         pytest.skip("no 6.1 kernel: `./run test` fetches it")
     work = tmp_path_factory.mktemp("guest")
     make_initramfs(work / "root", work / "initramfs")
+    (work / "swap").write_bytes(bytes(64 << 20))
     run("qemu-system-x86_64", "-accel", "tcg", "-m", 512, "-nodefaults", "-display", "none",
         "-no-reboot", "-kernel", kernel, "-initrd", work / "initramfs", "-append",
         "console=ttyS0 quiet panic=-1", "-serial", f"file:{work}/console", "-serial",
-        f"file:{work}/out.tar.gz")
+        f"file:{work}/out.tar.gz", "-drive", f"file={work}/swap,if=none,id=swap,format=raw",
+        "-device", "nvme,serial=swap,drive=swap")
     assert (work / "out.tar.gz").stat().st_size, (work / "console").read_text()
     tarfile.open(work / "out.tar.gz").extractall(work / "out")
     assert (work / "out/release").read_text().startswith("6.1.")
@@ -77,3 +80,22 @@ def test_stacks_on_and_off_the_cpu(guest):
 
 def test_the_llama_adapter(guest):
     assert [window.run >= 30 for window in read_windows(guest / "llama.bin")] == [True, True]
+
+
+def test_any_loop(guest):
+    assert read_json("why", guest / "ticks.bin")["count"] == 200
+
+
+def test_a_chain_of_waits(guest):
+    culprits = read_json("why", guest / "chain.bin")["culprits"]
+    assert (culprits[0]["thread"], culprits[0]["function"]) == ("holder", "rebuild_index")
+
+
+def test_swap_under_a_limit(guest):
+    why = read_json("why", guest / "swap.bin")
+    assert why["cause"] in ("swap", "reclaim") and "limit of 16 MiB" in why["verdict"]
+    assert "swap" in why["verdict"] and "mlock" not in why["verdict"]
+
+
+def test_a_machine_that_runs_out_of_memory(guest):
+    assert "the machine ran out of memory" in read_json("why", guest / "oom_kill.bin")["verdict"]

@@ -62,14 +62,6 @@ RENDER_PASS_HOOK(CreateRenderPass, VkRenderPassCreateInfo)
 RENDER_PASS_HOOK(CreateRenderPass2, VkRenderPassCreateInfo2)
 RENDER_PASS_HOOK(CreateRenderPass2KHR, VkRenderPassCreateInfo2)
 
-static const void *find_extension(const void *extensions, VkStructureType type)
-{
-    const VkBaseInStructure *next = extensions;
-    while (next && next->sType != type)
-        next = next->pNext;
-    return next;
-}
-
 static uint64_t stage_hash(const VkPipelineShaderStageCreateInfo *stage)
 {
     if (stage->module)

@@ -6,6 +6,12 @@
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
+#ifndef VK_KHR_present_wait2 /* newer than Debian 12's headers; the layer only hands it on */
+typedef struct VkPresentWait2InfoKHR VkPresentWait2InfoKHR;
+typedef VkResult (*PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR,
+                                             const VkPresentWait2InfoKHR *);
+#endif
+
 /* The device calls that the layer times. Each NAME has a function hook_NAME. */
 #define LAYER_HOOKS(X)         \
     X(CreateShaderModule)      \
@@ -25,6 +31,7 @@
     X(AcquireNextImageKHR)     \
     X(AcquireNextImage2KHR)    \
     X(WaitForPresentKHR)       \
+    X(WaitForPresent2KHR)      \
     X(QueuePresentKHR)
 
 #define LAYER_DECLARE_HOOK(name) __typeof__(*(PFN_vk##name)0) hook_##name;
@@ -54,5 +61,13 @@ struct chain *chain_add(const void *handle);
 struct chain *chain_of(const void *handle);
 
 void chain_remove(struct chain *chain);
+
+static inline const void *find_extension(const void *extensions, VkStructureType type)
+{
+    const VkBaseInStructure *next = extensions;
+    while (next && next->sType != type)
+        next = next->pNext;
+    return next;
+}
 
 #endif

@@ -68,14 +68,21 @@ static bool has_vsync(const struct chain *chain, VkSwapchainKHR swapchain)
     return true;
 }
 
+static void set_mode(struct chain *chain, VkSwapchainKHR swapchain, VkPresentModeKHR mode)
+{
+    bool vsync = mode != VK_PRESENT_MODE_IMMEDIATE_KHR && mode != VK_PRESENT_MODE_MAILBOX_KHR;
+    if (vsync != has_vsync(chain, swapchain))
+        replace_unsynced(chain, vsync ? swapchain : VK_NULL_HANDLE,
+                         vsync ? VK_NULL_HANDLE : swapchain);
+}
+
 VkResult hook_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
                                  const VkAllocationCallbacks *allocator, VkSwapchainKHR *swapchain)
 {
     struct chain *chain = chain_of(device);
     VkResult result = chain->CreateSwapchainKHR(device, info, allocator, swapchain);
-    if (result == VK_SUCCESS && (info->presentMode == VK_PRESENT_MODE_IMMEDIATE_KHR ||
-                                 info->presentMode == VK_PRESENT_MODE_MAILBOX_KHR))
-        replace_unsynced(chain, VK_NULL_HANDLE, *swapchain);
+    if (result == VK_SUCCESS)
+        set_mode(chain, *swapchain, info->presentMode);
     return result;
 }
 
@@ -130,9 +137,23 @@ VkResult hook_WaitForPresentKHR(VkDevice device, VkSwapchainKHR swapchain, uint6
     return result;
 }
 
+VkResult hook_WaitForPresent2KHR(VkDevice device, VkSwapchainKHR swapchain,
+                                 const VkPresentWait2InfoKHR *info)
+{
+    const struct chain *chain = chain_of(device);
+    uint64_t start_us = recorder_stamp();
+    VkResult result = chain->WaitForPresent2KHR(device, swapchain, info);
+    swapchain_wait_end(start_us, WTRACE_FINISH_FLIP_STALL, chain, swapchain);
+    return result;
+}
+
 VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
-    const struct chain *chain = chain_of(queue);
+    struct chain *chain = chain_of(queue);
+    const VkSwapchainPresentModeInfoEXT *modes =
+        find_extension(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+    for (uint32_t i = 0; modes && i < modes->swapchainCount; i++)
+        set_mode(chain, info->pSwapchains[i], modes->pPresentModes[i]);
     recorder_presenting();
     uint64_t start_us = recorder_stamp();
     VkResult result = chain->QueuePresentKHR(queue, info);

@@ -46,6 +46,13 @@ static void use_renderer(uint64_t n)
         wtrace_renderer_init(renderer);
 }
 
+static void close_loop(uint64_t unused)
+{
+    (void)unused;
+    wtrace_loop_close(loop);
+    wtrace_loop_init(loop);
+}
+
 static void request(uint64_t prompt_tokens)
 {
     wtrace_request_begin(loop, (int64_t)prompt_tokens);
@@ -196,6 +203,7 @@ static const struct {
 } verbs[] = {
     {"loop", use_loop},
     {"renderer", use_renderer},
+    {"reopen", close_loop},
     {"request", request},
     {"finish", finish},
     {"begin", begin},
