@@ -173,6 +173,10 @@ void wt_evidence_add(struct wt_evidence *evidence, const struct wt_ctx_record *r
     case WT_CTX_LOAD:
         WT_ADD(&evidence->loads, struct wt_ctx_load) = record->load;
         break;
+    case WT_CTX_GAP:
+        if (wt_range_overlaps(evidence->range, record->gap.start_ns, record->gap.end_ns))
+            *WT_GET(&evidence->gaps, struct wt_ctx_gap, record->gap.start_ns) = record->gap;
+        break;
     case WT_CTX_NOTE:
         add_note(evidence, record->note.text);
         break;
@@ -189,6 +193,7 @@ void wt_evidence_free(struct wt_evidence *evidence)
     wt_map_free(&evidence->files);
     wt_map_free(&evidence->hangs);
     wt_map_free(&evidence->notes);
+    wt_map_free(&evidence->gaps);
     wt_map_free(&evidence->requests);
     wt_array_free(&evidence->loads);
     wt_array_free(&evidence->compiles);
@@ -200,6 +205,24 @@ bool wt_is_from_adapter(const struct wt_evidence *evidence)
 {
     return !strcmp(evidence->capture.source, "llama.cpp") ||
            !strcmp(evidence->capture.source, "ollama");
+}
+
+static double ms_of(const struct wt_ctx_gap *gap)
+{
+    return gap ? wt_to_ms(gap->end_ns - MIN(gap->start_ns, gap->end_ns)) : -1;
+}
+
+struct wt_blind_time wt_blind_time(const struct wt_evidence *evidence)
+{
+    struct wt_blind_time blind = {0};
+    WT_EACH_VALUE (const struct wt_ctx_gap, gap, &evidence->gaps) {
+        blind.count++;
+        blind.ms += ms_of(gap);
+        blind.of_loops += gap->has_loop != 0;
+        blind.loops_ms += gap->has_loop ? ms_of(gap) : 0;
+        blind.longest = ms_of(gap) > ms_of(blind.longest) ? gap : blind.longest;
+    }
+    return blind;
 }
 
 const char *wt_thread_name(const struct wt_evidence *evidence, uint32_t tid)

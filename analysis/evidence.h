@@ -63,6 +63,7 @@ struct wt_evidence {
     double drafted, accepted;    /* over those */
     bool is_batched;             /* some of them shared a window */
     GArray *loads;               /* struct wt_ctx_load */
+    struct wt_map gaps;          /* struct wt_ctx_gap */
     struct wt_map notes;         /* const char *, each once */
     struct wt_ctx_limits limits; /* the tightest quota and the fewest CPUs that there were */
     struct wt_memory memory;
@@ -81,6 +82,14 @@ void wt_evidence_free(struct wt_evidence *evidence);
 
 /* Whether the windows are those of llama.cpp or Ollama, whose phases and flags we know. */
 bool wt_is_from_adapter(const struct wt_evidence *evidence);
+
+/* The capture's gaps, summed. */
+struct wt_blind_time {
+    double count, ms;
+    double of_loops, loops_ms; /* those of processes that went on to windows or frames */
+    const struct wt_ctx_gap *longest;
+};
+struct wt_blind_time wt_blind_time(const struct wt_evidence *evidence);
 
 /* Empty if it is not known. */
 const char *wt_thread_name(const struct wt_evidence *evidence, uint32_t tid);

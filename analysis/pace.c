@@ -31,7 +31,9 @@ uint64_t wt_pace_outlier_ns(const struct wt_pace *pace, struct wt_threshold thre
 {
     if (threshold.ns)
         return threshold.ns;
-    return pace->count < WT_PACE_WARM_UP ? UINT64_MAX : over_median(pace, threshold.times_median);
+    uint64_t ns = over_median(pace, threshold.times_median),
+             least_ns = pace->median_ns + threshold.least_late_ns;
+    return pace->count < WT_PACE_WARM_UP ? UINT64_MAX : ns > least_ns ? ns : least_ns;
 }
 
 uint64_t wt_pace_slow_ns(const struct wt_pace *pace)

@@ -13,6 +13,7 @@
 struct wt_threshold {
     uint64_t ns;
     double times_median;
+    uint64_t least_late_ns; /* over the median, for a multiple */
 };
 
 struct wt_pace {

@@ -49,7 +49,8 @@ __weak __noinline uint32_t wt_take_slot(uint64_t id, uint32_t trace_kind, uint32
         /* A renderer's first probes can fire on two threads at once. */
         if (was == id && WT_COOKIE_PROCESS(loop->cookie) == WT_COOKIE_PROCESS(cookie))
             return i;
-        if (closed ? loop->state != WTRACE_LOOP_CLOSED || loop->trace_kind != trace_kind : was != 0)
+        if (closed ? loop->state != WTRACE_LOOP_CLOSED || loop->trace_kind != trace_kind
+                   : was > WT_FREE_SLOT)
             continue;
         uint64_t seen = __sync_val_compare_and_swap(&loop->id, was, id);
         if (seen != was && seen != id)

@@ -71,14 +71,22 @@ static __always_inline struct wt_process *process_at(struct wt_capture *capture,
     return &capture->processes[index % WT_MAX_PROCESSES];
 }
 
+/* Adds to a hash map, and counts it if there is no room. */
+static __always_inline void *add_to_map(void *map, const void *key, const void *fresh)
+{
+    bpf_map_update_elem(map, key, fresh, BPF_NOEXIST);
+    void *value = bpf_map_lookup_elem(map, key);
+    struct wt_capture *capture = value ? NULL : the_capture();
+    if (capture)
+        __sync_fetch_and_add(&capture->full_maps, 1);
+    return value;
+}
+
 static __always_inline struct wt_thread *thread_of(uint32_t tid)
 {
     static const struct wt_thread fresh;
     struct wt_thread *thread = bpf_map_lookup_elem(&wt_threads, &tid);
-    if (thread)
-        return thread;
-    bpf_map_update_elem(&wt_threads, &tid, &fresh, BPF_NOEXIST);
-    return bpf_map_lookup_elem(&wt_threads, &tid);
+    return thread ? thread : add_to_map(&wt_threads, &tid, &fresh);
 }
 
 /* Waking the loader costs more than the trap that brought us here. It drains on a timer, and is

@@ -12,6 +12,9 @@
 #define WT_MAX_PROCESSES 64
 #define WT_MAX_THREADS 5120
 #define WT_ID_SLOTS 1024
+#define WT_TARGET_SLOTS 8192
+#define WT_MAX_FILES 512
+#define WT_FREE_SLOT 1 /* the id in a loop's slot that the loader has made free again */
 #define WT_PLACES 8
 #define WT_COMM 16
 #define WT_NO_LOOP 0xffff
@@ -58,11 +61,11 @@ struct wt_capture {
     uint64_t ring_bytes;
     uint64_t our_pid_ns_ino; /* 0 for the initial namespace */
     uint64_t padding[4];
-    uint32_t targets[WT_ID_SLOTS];  /* see wt_target_slot() */
-    uint32_t followed[WT_ID_SLOTS]; /* threads of other processes, each at tid % WT_ID_SLOTS */
+    uint32_t targets[WT_TARGET_SLOTS]; /* see wt_target_slot() */
+    uint32_t followed[WT_ID_SLOTS];    /* threads of other processes, each at tid % WT_ID_SLOTS */
 
     uint64_t unplaced; /* windows and frames of loops that found no slot */
-    uint64_t context_lost;
+    uint64_t context_lost, full_maps;
     uint64_t worker_stacks_ns; /* see within_ration() */
     struct wt_process processes[WT_MAX_PROCESSES];
     struct wt_loop loops[WT_MAX_LOOPS];
@@ -71,7 +74,7 @@ struct wt_capture {
 /* `targets` holds tgid << 8 | the process's index, in either of two slots. */
 static inline uint32_t wt_target_slot(uint32_t tgid, uint32_t attempt)
 {
-    return (tgid * 2 + attempt) % WT_ID_SLOTS;
+    return (tgid * 2 + attempt) % WT_TARGET_SLOTS;
 }
 
 /* A thread of any process, as the scheduler has it. */

@@ -16,6 +16,7 @@
 #define WT_CTX_MAGIC "WTRACE_CTX\n" /* 12 bytes with its NUL */
 #define WT_CTX_VERSION 2
 #define WT_NAME 20 /* holds the kernel's name for a thread */
+#define WT_UNIT 68
 #define WT_MAX_STACK_DEPTH 64
 #define WT_SAMPLE_NS 4016064 /* 249 samples a second, which keeps step with no timer */
 #define WT_LOOP_SOURCE "--loop"
@@ -52,7 +53,8 @@ struct wt_ctx_header {
     X(MEMORY, 21, memory)         \
     X(REQUEST, 22, request)       \
     X(LOAD, 23, load)             \
-    X(ZONES, 24, zones)
+    X(ZONES, 24, zones)           \
+    X(GAP, 25, gap)
 
 #define WT_CTX_ENUM_(NAME, number, name) WT_CTX_##NAME = number,
 enum wt_ctx_kind {
@@ -90,6 +92,7 @@ struct wt_ctx_capture {
     char tracer_version[WT_NAME];
     char kernel_release[68];
     char exe[260];
+    char unit[WT_UNIT]; /* the target's service or container, or empty */
 };
 
 /* Names the trace: XXH3-64 of its first 216-byte record, or of its first frame row without the
@@ -340,6 +343,13 @@ struct wt_ctx_request {
 struct wt_ctx_load {
     uint64_t start_ns, end_ns;
     uint32_t pid;
+};
+
+/* A process had code with probes that were not attached yet. What it fired then is not counted. */
+struct wt_ctx_gap {
+    uint64_t start_ns, end_ns;
+    uint32_t pid;      /* 0 if it may have been any */
+    uint32_t has_loop; /* it went on to windows or frames */
 };
 
 /* A sentence for the user, such as why a cause was not watched. */

@@ -19,7 +19,7 @@ static const struct wt_field capture[] = {
     OLD(NUMBER, probe_abi, 4),     OLD(TEXT, source, 16),
     OLD(TEXT, comm, 16),           OLD(TEXT, tracer_version, 16),
     OLD(TEXT, kernel_release, 64), OLD(TEXT, exe, 256),
-    NEW(NUMBER, launched)};
+    NEW(NUMBER, launched),         NEW(TEXT, unit)};
 #undef RECORD
 
 #define RECORD struct wt_ctx_trace_id
@@ -186,6 +186,11 @@ static const struct wt_field load[] = {NEW(NUMBER, start_ns), NEW(END, end_ns), 
 #define RECORD struct wt_ctx_zones
 static const struct wt_field zones[] = {NEW(NUMBER, frame), NEW(NUMBER, start_ns),
                                         LIST(zones, "inn")};
+#undef RECORD
+
+#define RECORD struct wt_ctx_gap
+static const struct wt_field gap[] = {NEW(NUMBER, start_ns), NEW(END, end_ns), NEW(NUMBER, pid),
+                                      NEW(NUMBER, has_loop)};
 #undef RECORD
 
 #define LAYOUT_(NAME, number, name)                                         \

@@ -1,4 +1,5 @@
-pkg_check_modules(TRACER REQUIRED IMPORTED_TARGET libbpf>=1.1 libdw libelf libseccomp zlib)
+pkg_check_modules(TRACER REQUIRED IMPORTED_TARGET
+  json-c libbpf>=1.1 libdw libelf libmicrohttpd libseccomp zlib)
 find_library(WTRACE_DEMANGLER iberty REQUIRED)
 find_library(WTRACE_DISASSEMBLER Zydis REQUIRED)
 

@@ -1,19 +1,19 @@
 #include "loader/capture.h"
 
-#include <errno.h>
 #include <malloc.h>
 #include <sys/epoll.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "loader/clock.h"
+#include "loader/drain/gaps.h"
 #include "loader/drain/loops.h"
 #include "loader/drain/requests.h"
+#include "loader/follow.h"
 #include "loader/message.h"
 #include "loader/signals.h"
 
 #define TICK_NS (200 * WT_MS) /* the files on disk are at most this far behind */
-
 #define SILENT_CPU_NS (2 * WT_SECOND)
 
 struct capture {
@@ -24,51 +24,18 @@ struct capture {
     struct wt_links links;
     struct wt_kernel kernel;
     struct wt_targets targets;
+    struct wt_follower follower;
     struct wt_dictionary dictionary;
     struct wt_drain drain;
     struct wt_sinks sinks;
-    int epoll;
-    bool is_running, failed, has_told_silence;
+    bool has_told_silence;
     bool is_passive; /* all that it found at the start is */
-    char told_refusal[sizeof((struct wt_targets *)0)->refusal];
+    bool is_deaf;    /* to the family's events, for a moment */
 };
 
-static void wake_on(const struct capture *capture, int fd, uint32_t events)
+static void wake_on(const struct capture *capture, int operation, int fd, uint32_t events)
 {
-    epoll_ctl(capture->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = events});
-}
-
-static void take_news(pid_t pid, unsigned news, uint64_t exec_ns, void *context)
-{
-    struct capture *capture = context;
-    bool failed = false;
-    uint32_t index = wt_targets_update(&capture->targets, pid, news & WT_NEWS_BORN, &failed);
-    capture->failed |= failed;
-    if (failed && capture->is_running)
-        wt_sinks_put_note(&capture->sinks, wt_targets_now(&capture->targets),
-                          "Some of the probes of process %d are not traced.", pid);
-    if (index == WT_NOT_A_TARGET)
-        return;
-    if (news & WT_NEWS_EXEC)
-        wt_targets_close_loops(&capture->targets, index, exec_ns);
-    wake_on(capture, capture->targets.all[index]->target.pidfd, EPOLLIN | EPOLLET);
-    if (capture->kernel.bpf)
-        wt_stacks_learn(&capture->drain.stacks, (uint32_t)pid);
-}
-
-static void follow_family(struct capture *capture, bool is_tick)
-{
-    wt_family_poll(capture->family, is_tick, take_news, capture);
-    for (size_t i = 0; is_tick && i < WT_MAX_PROCESSES; i++) {
-        const struct wt_traced *traced = capture->targets.all[i];
-        if (traced && !traced->has_ended && wt_target_has_lost_thread(&traced->target))
-            take_news(traced->target.pid, 0, 0, capture);
-    }
-    if (strcmp(capture->targets.refusal, capture->told_refusal) != 0) {
-        strcpy(capture->told_refusal, capture->targets.refusal); // NOLINT: they have one size
-        wt_sinks_put_note(&capture->sinks, wt_targets_now(&capture->targets), "Not traced: %s.",
-                          capture->told_refusal);
-    }
+    epoll_ctl(capture->follower.epoll, operation, fd, &(struct epoll_event){.events = events});
 }
 
 static struct wt_ctx_capture common_facts(const struct capture *capture)
@@ -105,7 +72,7 @@ static const struct wt_ctx_capture *choose_first_files(struct capture *capture)
             for (uint32_t kind = WT_TRACE_WINDOWS; kind <= WT_TRACE_ROWS; kind++)
                 if (probes->kinds & WT_KIND_BIT(kind) && !first[kind].capture.trace_kind)
                     first[kind] = (struct wt_loop_facts){wt_facts_of(&capture->drain, cookie, kind),
-                                                         WT_COOKIE_PROCESS(cookie)};
+                                                         WT_COOKIE_PROCESS(cookie), true};
         }
     }
     return &first[first[WT_TRACE_WINDOWS].capture.trace_kind ? WT_TRACE_WINDOWS : WT_TRACE_ROWS]
@@ -114,12 +81,17 @@ static const struct wt_ctx_capture *choose_first_files(struct capture *capture)
 
 static void announce(const struct capture *capture, const struct wt_ctx_capture *first)
 {
+    const char *causes = capture->kernel.bpf ? ", with the kernel's causes" : "";
     bool has_frames = capture->sinks.facts.first[WT_TRACE_ROWS].capture.trace_kind;
-    wt_inform("tracing %u (%s): %s from %s%s", first->pid, first->comm,
-              !has_frames                             ? "windows"
-              : first->trace_kind == WT_TRACE_WINDOWS ? "windows and frames"
-                                                      : "frames",
-              first->source, capture->kernel.bpf ? ", with the kernel's causes" : "");
+    if (wt_watches_many(capture->options))
+        wt_inform("tracing all that can be traced in %s, now and later%s",
+                  capture->family->cgroup ? capture->family->cgroup : "this machine", causes);
+    else
+        wt_inform("tracing %u (%s): %s from %s%s", first->pid, first->comm,
+                  !has_frames                             ? "windows"
+                  : first->trace_kind == WT_TRACE_WINDOWS ? "windows and frames"
+                                                          : "frames",
+                  first->source, causes);
 }
 
 /* No file is touched until every probe is attached, and one flag then starts them all. */
@@ -129,45 +101,39 @@ static int start(struct capture *capture)
         wt_drain_open(&capture->drain))
         return -1;
     /* Edge-triggered, or any message in the ring would count as a wake-up. */
-    wake_on(capture, capture->programs.ring_fd, EPOLLIN | EPOLLET);
-    wake_on(capture, wt_family_fd(capture->family), EPOLLIN | EPOLLET);
+    wake_on(capture, EPOLL_CTL_ADD, capture->programs.ring_fd, EPOLLIN | EPOLLET);
+    wake_on(capture, EPOLL_CTL_ADD, wt_family_fd(capture->family), EPOLLIN | EPOLLET);
+    if (capture->launch)
+        wake_on(capture, EPOLL_CTL_ADD, capture->launch->greetings, EPOLLIN);
     if (capture->options->kernel)
         wt_kernel_attach(&capture->kernel, &capture->programs, &capture->links);
+    if (wt_watches_many(capture->options))
+        wt_targets_use_clock_of(&capture->targets, wt_clock_offset_ns(getpid()));
     wt_family_review(capture->family);
-    follow_family(capture, false);
+    wt_follow(&capture->follower, false);
+    capture->drain.stacks.family = capture->family;
+    capture->drain.stacks.offset_ns = capture->targets.offset_ns;
     capture->drain.facts = common_facts(capture);
     const struct wt_ctx_capture *first = choose_first_files(capture);
-    if (capture->failed)
+    uint64_t start_ns = capture->drain.facts.start_ns;
+    if (capture->follower.failed)
         return -1;
-    if (!first->trace_kind)
+    if (!first->trace_kind && capture->family->root)
         return wt_fail("process %d ended before the attach", capture->family->root);
     for (size_t i = 0; i < capture->kernel.n_notes; i++)
-        wt_sinks_put_note(&capture->sinks, first->start_ns, "%s", capture->kernel.notes[i]);
-    if (wt_sinks_open(&capture->sinks, first->start_ns))
+        wt_sinks_put_note(&capture->sinks, start_ns, "%s", capture->kernel.notes[i]);
+    if (wt_sinks_open(&capture->sinks, start_ns))
         return -1;
-    capture->programs.capture->on = capture->is_running = true;
+    capture->programs.capture->on = capture->follower.is_running = true;
+    for (uint32_t process = 0; process < WT_MAX_PROCESSES; process++)
+        if (capture->targets.all[process])
+            wt_put_target(&capture->drain, process);
+    if (capture->family->awaited_from_ns)
+        wt_note_gap(&capture->drain, WT_NOT_A_TARGET, 0, capture->family->awaited_from_ns,
+                    wt_clock_ns(CLOCK_MONOTONIC));
     announce(capture, first);
     malloc_trim(0); /* loading has read the kernel's BTF, and is done with it */
     return 0;
-}
-
-/* Returns how many live on. One that has ended stays until the ring has been drained again. */
-static size_t reap_targets(struct capture *capture, bool is_drained, uint64_t now_ns)
-{
-    size_t living = 0;
-    for (uint32_t i = 0; i < WT_MAX_PROCESSES; i++) {
-        struct wt_traced *traced = capture->targets.all[i];
-        if (traced && traced->has_ended && is_drained) {
-            wt_drain_remainders(&capture->drain, i, now_ns);
-            wt_targets_remove(&capture->targets, i);
-        } else if (traced && !traced->has_ended &&
-                   (traced->has_ended = wt_target_has_exited(&traced->target))) {
-            wt_targets_close_loops(&capture->targets, i, UINT64_MAX);
-        } else {
-            living += traced && !traced->has_ended;
-        }
-    }
-    return living;
 }
 
 /* A target that works in some other way than through what we probe must not pass for idle. */
@@ -195,7 +161,8 @@ static void mention_silence(struct capture *capture, uint64_t now_ns)
 static bool is_over(const struct capture *capture, size_t living)
 {
     bool has_recorded = capture->programs.capture->loops[0].trace_kind;
-    return !living && !wt_live_thread(capture->family->root) &&
+    return capture->family->root && !living && !capture->family->has_waiting_child &&
+           !wt_live_thread(capture->family->root) &&
            (has_recorded || !wt_family_is_alive(capture->family));
 }
 
@@ -204,6 +171,26 @@ static bool must_hold(const struct capture *capture)
 {
     return capture->launch && !capture->launch->is_released &&
            !capture->programs.capture->loops[0].trace_kind && capture->is_passive;
+}
+
+/* On a machine that starts many other processes, their events are taken in batches. */
+static void rest(struct capture *capture, uint64_t ns, bool is_noisy)
+{
+    int ms = (int)((ns + WT_MS - 1) / WT_MS);
+    if (is_noisy != capture->is_deaf)
+        wake_on(capture, EPOLL_CTL_MOD, wt_family_fd(capture->family),
+                is_noisy ? 0 : EPOLLIN | EPOLLET);
+    capture->is_deaf = is_noisy;
+    epoll_wait(capture->follower.epoll, (struct epoll_event[8]){0}, 8,
+               is_noisy || capture->family->has_waiting_child ? MIN(ms, WT_CHILD_WAIT_MS) : ms);
+}
+
+static int tick(struct capture *capture, uint64_t now_ns)
+{
+    wt_drain_tick(&capture->drain, now_ns);
+    if (capture->family->root)
+        mention_silence(capture, now_ns);
+    return wt_sinks_tick(&capture->sinks, now_ns);
 }
 
 static enum wt_end run(struct capture *capture)
@@ -223,18 +210,19 @@ static enum wt_end run(struct capture *capture)
             return WT_END_SIGNAL;
         if (own_ns >= end_ns)
             return WT_END_DURATION;
-        follow_family(capture, is_tick);
-        if (is_over(capture, reap_targets(capture, is_tick && !more, now_ns)))
+        bool is_noisy = wt_follow(&capture->follower, is_tick);
+        if (is_over(capture, wt_reap_targets(&capture->follower, is_tick && !more, now_ns)))
             return WT_END_TARGET_EXIT;
         more = wt_drain_ring(&capture->drain, now_ns);
         if (is_tick && !more)
             wt_targets_tick(&capture->targets, false);
         if (wt_take_excerpt_request())
-            wt_sinks_put_incident(&capture->sinks, now_ns, now_ns, "SIGUSR1");
+            wt_sinks_put_incident(&capture->sinks,
+                                  (struct wt_incident){WT_INCIDENT_OTHER, WT_NO_LOOP,
+                                                       WT_ANY_PROCESS, now_ns, now_ns, ""},
+                                  "SIGUSR1");
         if (is_tick) {
-            wt_drain_tick(&capture->drain, now_ns);
-            mention_silence(capture, now_ns);
-            if (wt_sinks_tick(&capture->sinks, now_ns))
+            if (tick(capture, now_ns))
                 return WT_END_WRITE_ERROR;
             tick_ns *= tick_ns < TICK_NS ? 2 : 1;
             next_tick_ns = own_ns + tick_ns;
@@ -242,8 +230,7 @@ static enum wt_end run(struct capture *capture)
         if (is_holding)
             wt_launch_advance(capture->launch);
         else if (!more && !capture->drain.is_refused)
-            epoll_wait(capture->epoll, (struct epoll_event[8]){0}, 8,
-                       (int)((MIN(next_tick_ns, end_ns) - own_ns + WT_MS - 1) / WT_MS));
+            rest(capture, MIN(next_tick_ns, end_ns) - own_ns, is_noisy);
     }
 }
 
@@ -254,8 +241,10 @@ static void detach(struct capture *capture)
 }
 
 /* The flag ends the capture before the first detach; programs in flight end with the last. */
-static uint64_t stop(struct capture *capture)
+static uint64_t stop(struct capture *capture, enum wt_end end)
 {
+    if (end == WT_END_TARGET_EXIT) /* for the gaps of its last moments */
+        wt_follow(&capture->follower, false);
     capture->programs.capture->on = 0;
     uint64_t now_ns = wt_targets_now(&capture->targets);
     wt_drain_ring(&capture->drain, now_ns);
@@ -265,17 +254,22 @@ static uint64_t stop(struct capture *capture)
     while (wt_drain_ring(&capture->drain, now_ns))
         continue;
     wt_put_requests(&capture->drain, UINT64_MAX);
+    wt_put_gaps(&capture->drain, WT_ANY_PROCESS, false);
     return now_ns;
 }
 
 int wt_capture_run(const struct wt_options *options, struct wt_family *family,
-                   struct wt_launch *launch, enum wt_end *end)
+                   struct wt_launch *launch, struct wt_exporter *exporter, enum wt_end *end)
 {
     struct capture *capture = g_new0(struct capture, 1);
     capture->options = capture->drain.options = options;
     capture->family = family;
     capture->launch = launch;
-    capture->epoll = epoll_create1(EPOLL_CLOEXEC);
+    capture->follower = (struct wt_follower){.family = family,
+                                             .launch = launch,
+                                             .targets = &capture->targets,
+                                             .drain = &capture->drain,
+                                             .epoll = epoll_create1(EPOLL_CLOEXEC)};
     capture->drain.programs = &capture->programs;
     capture->drain.kernel = &capture->kernel;
     capture->drain.targets = &capture->targets;
@@ -284,15 +278,15 @@ int wt_capture_run(const struct wt_options *options, struct wt_family *family,
     wt_dictionary_init(&capture->dictionary);
     wt_targets_init(&capture->targets, &capture->programs, options);
     capture->targets.outlet = wt_drain_outlet(&capture->drain);
-    wt_sinks_init(&capture->sinks, options, &capture->dictionary);
+    wt_sinks_init(&capture->sinks, options, &capture->dictionary, exporter);
 
     uint64_t now_ns = 0;
     *end = WT_END_WRITE_ERROR;
     if (!start(capture)) {
         *end = run(capture);
-        now_ns = stop(capture);
+        now_ns = stop(capture, *end);
     }
-    bool failed = wt_sinks_close(&capture->sinks, *end, now_ns) || capture->failed ||
+    bool failed = wt_sinks_close(&capture->sinks, *end, now_ns) || capture->follower.failed ||
                   capture->drain.is_refused;
     detach(capture);
     wt_drain_close(&capture->drain);
@@ -300,7 +294,7 @@ int wt_capture_run(const struct wt_options *options, struct wt_family *family,
     wt_kernel_unload(&capture->kernel);
     wt_programs_close(&capture->programs);
     wt_dictionary_free(&capture->dictionary);
-    close(capture->epoll);
+    close(capture->follower.epoll);
     g_free(capture);
     return failed || *end == WT_END_WRITE_ERROR ? -1 : 0;
 }

@@ -3,12 +3,14 @@
 #define WT_LOADER_CAPTURE_H
 
 #include "format/ctx.h"
+#include "loader/metrics/exporter.h"
 #include "loader/options.h"
 #include "loader/process/family.h"
 #include "loader/process/launch.h"
 
-/* Some member of the family has probes. `launch` may be NULL. Returns -1 after a message. */
+/* If the family has a root, some member has probes. `launch` and `exporter` may be NULL. Returns -1
+ * after a message. */
 int wt_capture_run(const struct wt_options *options, struct wt_family *family,
-                   struct wt_launch *launch, enum wt_end *end);
+                   struct wt_launch *launch, struct wt_exporter *exporter, enum wt_end *end);
 
 #endif

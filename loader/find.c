@@ -14,6 +14,7 @@
 #include "loader/message.h"
 #include "loader/probes/survey.h"
 #include "loader/process/proc.h"
+#include "loader/process/scope.h"
 #include "loader/process/target.h"
 #include "loader/signals.h"
 
@@ -79,11 +80,11 @@ struct search {
     uint64_t give_up_ns;
 };
 
-static void look_at(pid_t pid, unsigned news, uint64_t exec_ns, void *context)
+static enum wt_probed look_at(const struct wt_news *news, void *context)
 {
-    (void)news, (void)exec_ns;
     struct search *search = context;
-    wt_survey_scan(&search->survey, wt_live_thread(pid), search->options);
+    wt_survey_scan(&search->survey, wt_live_thread(news->pid), search->options);
+    return WT_NOT_PROBED;
 }
 
 static struct search begin_search(const struct wt_options *options)
@@ -135,6 +136,7 @@ static int await_probes(struct search *search, const struct wt_target *root,
 {
     const struct wt_survey *survey = &search->survey;
     for (bool has_told = false;; has_told = true) {
+        family->awaited_from_ns = has_told ? family->polled_ns : 0;
         wt_family_poll(family, has_told, look_at, search);
         if (wt_survey_has_loop(survey))
             return 0;
@@ -159,8 +161,9 @@ int wt_find_running(const struct wt_options *options, struct wt_family *family)
     if (!result && wt_survey_scan(&search.survey, root.thread, options))
         result = wt_fail("cannot read the mappings of process %d: %s; run it with sudo", pid,
                          strerror(errno));
+    family->root = root.pid;
     if (!result)
-        result = wt_family_open(family, root.pid) ? -1 : await_probes(&search, &root, family);
+        result = wt_family_open(family) ? -1 : await_probes(&search, &root, family);
     wt_survey_forget(&search.survey);
     wt_target_close(&root);
     return result;
@@ -198,9 +201,23 @@ int wt_find_launched(const struct wt_options *options, struct wt_launch *launch,
                      struct wt_family *family)
 {
     struct search search = begin_search(options);
-    int result = wt_family_open(family, launch->pid) ? -1 : await_launched(&search, launch, family);
+    family->root = launch->pid;
+    int result = wt_family_open(family) ? -1 : await_launched(&search, launch, family);
     wt_survey_forget(&search.survey);
     return result;
+}
+
+int wt_find_all(const struct wt_options *options, struct wt_family *family)
+{
+    family->is_plain = wt_is_plain_file;
+    family->cgroup = options->cgroup ? wt_cgroup_folder(options->cgroup) : NULL;
+    char *procs = options->cgroup ? g_build_filename(family->cgroup, "cgroup.procs", NULL) : NULL;
+    int error = procs && !options->wait && access(procs, R_OK) ? errno : 0;
+    g_free(procs);
+    return error ? wt_fail("%s is no cgroup (%s); `systemd-cgls` shows them, and --wait waits for "
+                           "one that is still to come",
+                           family->cgroup, strerror(error))
+                 : wt_family_open(family);
 }
 
 struct listing {

@@ -13,6 +13,9 @@ int wt_find_running(const struct wt_options *options, struct wt_family *family);
 int wt_find_launched(const struct wt_options *options, struct wt_launch *launch,
                      struct wt_family *family);
 
+/* --all or --cgroup, which wait for nothing. */
+int wt_find_all(const struct wt_options *options, struct wt_family *family);
+
 /* --list */
 int wt_list_traceable(const struct wt_options *options);
 

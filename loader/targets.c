@@ -62,6 +62,7 @@ static int attach(struct wt_targets *targets, uint32_t process, size_t binary)
         .pid = traced->target.pid,
         .thread = traced->target.thread,
         .born_ns = traced->is_new ? wt_targets_now(targets) - wt_age_ns(traced->target.pid) : 0,
+        .unit = traced->target.unit,
         .cookie = WT_COOKIE(process, (uint32_t)binary)};
     snprintf(attachment.path, sizeof attachment.path, "/proc/self/fd/%d", find->fd);
     void *state = g_hash_table_lookup(targets->loaded, find->source);
@@ -93,6 +94,7 @@ static int attach_all(struct wt_targets *targets, uint32_t process)
 {
     struct wt_traced *traced = targets->all[process];
     int result = 0;
+    wt_links_hold_detaches(true);
     /* A uprobe finds its process through one thread, and falls silent when that thread ends. */
     for (size_t i = 0; i < traced->handled; i++)
         if (traced->attached_to[i] && traced->attached_to[i] != traced->target.thread)
@@ -100,6 +102,7 @@ static int attach_all(struct wt_targets *targets, uint32_t process)
     for (; traced->handled < traced->survey.count; traced->handled++)
         if (!is_outranked(&traced->survey, &traced->survey.finds[traced->handled]))
             result |= attach(targets, process, traced->handled);
+    wt_links_hold_detaches(false);
     return result;
 }
 
@@ -123,57 +126,101 @@ static void introduce(struct wt_targets *targets, uint32_t index)
             tgid << 8 | index;
 }
 
-/* Slots are taken in turn, so that a closed loop's cookie goes on meaning its process for long. */
-static uint32_t add(struct wt_targets *targets, pid_t pid, bool is_new)
+static void survey_news(struct wt_targets *targets, struct wt_survey *survey, pid_t thread,
+                        const struct wt_news *news)
 {
-    struct wt_traced *traced = g_new0(struct wt_traced, 1);
-    traced->target.pidfd = -1;
-    traced->is_new = is_new;
-    traced->cpu_before_ns = wt_cpu_time_ns(pid);
-    wt_survey_scan(&traced->survey, wt_live_thread(pid), targets->options);
-    if (*traced->survey.refusal)
-        g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
-    for (size_t tried = 0; traced->survey.count && tried < WT_MAX_PROCESSES; tried++) {
-        uint32_t index = (uint32_t)(targets->next++ % WT_MAX_PROCESSES);
-        if (targets->all[index])
-            continue;
-        if (wt_target_open(&traced->target, pid, true))
-            break;
-        targets->all[index] = traced;
-        introduce(targets, index);
+    wt_survey_scan(survey, thread, targets->options);
+    WT_EACH (const struct wt_mapped, file, news->mapped)
+        wt_survey_add(survey, thread, file, targets->options);
+    if (*survey->refusal)
+        g_strlcpy(targets->refusal, survey->refusal, sizeof targets->refusal);
+}
+
+/* Since when it has had the finds from `first` on; 0 if there are none, or no event tells. */
+static uint64_t had_since_ns(const struct wt_survey *survey, size_t first,
+                             const struct wt_news *news)
+{
+    if (first < survey->count && news->fork_ns && !news->exec_ns)
+        return news->fork_ns;
+    WT_EACH (const struct wt_mapped, file, news->mapped)
+        for (size_t i = first; i < survey->count; i++)
+            if (survey->finds[i].id.ino == file->ino)
+                return file->time_ns;
+    return 0;
+}
+
+/* Slots are taken in turn, so that a closed loop's cookie goes on meaning its process for long. A
+ * desktop has many programs that only might draw, and they leave some slots to the rest. */
+static uint32_t free_slot(struct wt_targets *targets, const struct wt_survey *survey)
+{
+    size_t used = 0, most = WT_MAX_PROCESSES * 3 / 4;
+    for (size_t i = 0; i < survey->count; i++)
+        most = survey->finds[i].probes.passive ? most : WT_MAX_PROCESSES;
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        used += targets->all[i] != NULL;
+    while (used < most && targets->all[targets->next % WT_MAX_PROCESSES])
+        targets->next++;
+    return used < most ? (uint32_t)(targets->next++ % WT_MAX_PROCESSES) : WT_NOT_A_TARGET;
+}
+
+void wt_targets_use_clock_of(struct wt_targets *targets, uint64_t offset_ns)
+{
+    targets->programs->capture->clock_offset_ns = offset_ns;
+    targets->offset_ns = offset_ns - wt_clock_offset_ns(getpid());
+    targets->has_clock = true;
+}
+
+/* Takes `traced` if it can. */
+static uint32_t add(struct wt_targets *targets, struct wt_traced *traced,
+                    const struct wt_news *news)
+{
+    if (!traced->survey.count || wt_target_open(&traced->target, news->pid, true))
+        return WT_NOT_A_TARGET;
+    if (!targets->has_clock)
+        wt_targets_use_clock_of(targets, traced->target.clock_offset_ns);
+    bool has_our_clock =
+        traced->target.clock_offset_ns == targets->programs->capture->clock_offset_ns;
+    uint32_t index = has_our_clock ? free_slot(targets, &traced->survey) : WT_NOT_A_TARGET;
+    if (index == WT_NOT_A_TARGET) {
+        snprintf(targets->refusal, sizeof targets->refusal,
+                 "process %d %s; attach to it with --pid", news->pid,
+                 has_our_clock ? "is past the limit of " G_STRINGIFY(WT_MAX_PROCESSES) " at once"
+                               : "has a clock of its own");
         return index;
     }
-    if (traced->survey.count && !traced->target.pid)
-        snprintf(targets->refusal, sizeof targets->refusal,
-                 "process %d is past the limit of %d at once", pid, WT_MAX_PROCESSES);
-    free_traced(traced);
+    traced->is_new = news->is_new;
+    traced->is_a_copy = news->fork_ns && !news->exec_ns;
+    traced->cpu_before_ns = wt_cpu_time_ns(news->pid);
+    targets->all[index] = traced;
+    introduce(targets, index);
+    return index;
+}
+
+uint32_t wt_index_of_pid(const struct wt_targets *targets, pid_t pid)
+{
+    for (uint32_t i = 0; i < WT_MAX_PROCESSES; i++)
+        if (targets->all[i] && targets->all[i]->target.pid == pid && !targets->all[i]->has_ended)
+            return i;
     return WT_NOT_A_TARGET;
 }
 
-uint32_t wt_targets_update(struct wt_targets *targets, pid_t pid, bool is_new, bool *failed)
+struct wt_update wt_targets_update(struct wt_targets *targets, const struct wt_news *news)
 {
-    uint32_t index = 0;
-    while (index < WT_MAX_PROCESSES &&
-           (!targets->all[index] || targets->all[index]->target.pid != pid ||
-            targets->all[index]->has_ended))
-        index++;
-    struct wt_traced *traced = index < WT_MAX_PROCESSES ? targets->all[index] : NULL;
-    if (traced) {
+    struct wt_update update = {.index = wt_index_of_pid(targets, news->pid)};
+    bool is_known = update.index != WT_NOT_A_TARGET;
+    struct wt_traced *traced = is_known ? targets->all[update.index] : g_new0(struct wt_traced, 1);
+    if (is_known)
         wt_target_refresh(&traced->target);
-        wt_survey_scan(&traced->survey, traced->target.thread, targets->options);
-        if (*traced->survey.refusal)
-            g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
-    } else if ((index = add(targets, pid, is_new)) == WT_NOT_A_TARGET) {
-        return index;
-    }
-    if (!targets->has_clock) {
-        const struct wt_target *target = &targets->all[index]->target;
-        targets->programs->capture->clock_offset_ns = target->clock_offset_ns;
-        targets->offset_ns = target->clock_offset_ns - wt_clock_offset_ns(getpid());
-        targets->has_clock = true;
-    }
-    *failed |= attach_all(targets, index) != 0;
-    return index;
+    else
+        traced->target.pidfd = -1;
+    traced->is_a_copy &= !news->exec_ns;
+    survey_news(targets, &traced->survey, wt_live_thread(news->pid), news);
+    update.unprobed_from_ns = had_since_ns(&traced->survey, traced->handled, news);
+    if (!is_known && (update.index = add(targets, traced, news)) == WT_NOT_A_TARGET)
+        free_traced(traced);
+    else
+        update.failed = attach_all(targets, update.index) != 0;
+    return update;
 }
 
 void wt_targets_close_loops(const struct wt_targets *targets, uint32_t process, uint64_t before_ns)

@@ -15,6 +15,7 @@ struct wt_traced {
     size_t handled;                  /* of the finds */
     uint64_t cpu_before_ns;          /* that it had used when we came */
     bool is_new;                     /* it began during the capture */
+    bool is_a_copy;                  /* it has forked, and run no other program */
     bool has_ended;
 };
 
@@ -35,9 +36,21 @@ struct wt_targets {
 void wt_targets_init(struct wt_targets *targets, const struct wt_programs *programs,
                      const struct wt_options *options);
 
-/* Looks for probes in what a process has mapped, and attaches to those that are new. Returns its
- * index, or WT_NOT_A_TARGET. Says why, and sets *failed, if an attach fails. */
-uint32_t wt_targets_update(struct wt_targets *targets, pid_t pid, bool is_new, bool *failed);
+/* Stamps are on the clock with that offset from the kernel's. By default it is the first target's.
+ */
+void wt_targets_use_clock_of(struct wt_targets *targets, uint64_t offset_ns);
+
+struct wt_update {
+    uint32_t index;            /* or WT_NOT_A_TARGET */
+    uint64_t unprobed_from_ns; /* since when it has had probes that we had not found; or 0 */
+    bool failed;               /* an attach did, and has said why */
+};
+
+/* Looks for probes in what a process has mapped, and attaches to those that are new. */
+struct wt_update wt_targets_update(struct wt_targets *targets, const struct wt_news *news);
+
+/* Of a living process, or WT_NOT_A_TARGET. */
+uint32_t wt_index_of_pid(const struct wt_targets *targets, pid_t pid);
 
 /* Closes the loops that a process had opened before a time on our clock. */
 void wt_targets_close_loops(const struct wt_targets *targets, uint32_t process, uint64_t before_ns);

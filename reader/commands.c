@@ -17,6 +17,7 @@
 #include "reader/requests/derive.h"
 #include "reader/requests/list.h"
 #include "reader/timeline/timeline.h"
+#include "reader/why/verdict.h"
 #include "reader/why/why.h"
 #include "reader/windows/fields.h"
 #include "reader/windows/summary.h"
@@ -122,6 +123,10 @@ static int run_summary(struct job *job)
     if (evidence->counts.lost)
         fprintf(job->out, "The figures lack those %s. Capture with a larger --ring-kib.\n",
                 of_frames ? "frames" : "windows");
+    char *gaps = wt_describe_gaps(evidence);
+    if (gaps)
+        fprintf(job->out, "%s\n", gaps);
+    g_free(gaps);
     return 0;
 }
 

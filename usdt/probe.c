@@ -1,8 +1,16 @@
 /* What loops and renderers share: the clock, their ids and the probes of both. */
 #include "usdt/probe.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+#include "format/launcher.h"
+
+#define LAUNCHER_PATIENCE_MS 5000
 
 /* The kernel finds a semaphore by its file offset, in the first writable mapping that holds it.
  * lld lets two writable segments share a file page, so the section starts on a page of its own. */
@@ -20,8 +28,28 @@ uint64_t wtrace_clock_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* Once in each process and copy of the SDK, and only under `wtrace-bpf -- COMMAND`. */
+static void wait_for_launcher(void)
+{
+    static _Atomic pid_t greeted;
+    const char *name = secure_getenv(WT_LAUNCHER);
+    if (!name || greeted == getpid())
+        return;
+    int error = errno, fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct sockaddr_un address;
+    socklen_t length = wt_launcher_address(&address, name);
+    if (fd >= 0 && !connect(fd, (const struct sockaddr *)&address, length))
+        poll(&(struct pollfd){fd, POLLIN, 0}, 1, LAUNCHER_PATIENCE_MS);
+    if (fd >= 0)
+        close(fd);
+    greeted = getpid();
+    errno = error;
+}
+
 uint64_t wtrace_new_id_(void)
 {
+    wait_for_launcher();
+
     /* This probe's name tells a tracer the ABI from the file alone, before it attaches. */
     _Static_assert(WTRACE_ABI == 1, "rename the probe");
     STAP_PROBE(wtrace, abi_v1);

@@ -1,5 +1,6 @@
 #include "analysis/requests/tracker.h"
 
+#include "analysis/requests/figures.h"
 #include "format/units.h"
 
 #define RESTED_NS (200 * WT_MS)
@@ -90,6 +91,16 @@ static void add_share(struct open_request *open, const struct wt_share *share, u
     open->behind = 0;
 }
 
+static void tell_tokens(const struct wt_tracker *tracker, const struct wt_ctx_request *request,
+                        uint32_t count, uint64_t before_ns, void *context)
+{
+    struct wt_tokens tokens = {request->last_token_ns, 0, count, !before_ns};
+    if (before_ns || request->flags & WT_REQUEST_KNOWS_START)
+        tokens.wait_ns =
+            MAX(tokens.time_ns - (before_ns ? before_ns : wt_request_range(request).from_ns), 1);
+    tracker->on_tokens(&tokens, context);
+}
+
 static bool holds(const struct wt_share *shares, size_t count, uint64_t id)
 {
     for (size_t i = 0; i < count; i++)
@@ -134,7 +145,10 @@ void wt_track(struct wt_tracker *tracker, uint64_t start_ns, uint64_t end_ns,
                                              .ended_among = tracker->ended_among};
         }
         uint64_t longest_ns = request->is.longest_gap_ns;
+        uint64_t last_token_ns = request->is.last_token_ns;
         add_share(request, share, end_ns);
+        if (share->emitted && tracker->on_tokens)
+            tell_tokens(tracker, &request->is, share->emitted, last_token_ns, context);
         request->is.flags |= count > 1 ? WT_REQUEST_BATCHED : 0;
         request->is.busy_slots =
             request->is.arrived_ns && request->is.arrived_ns < request->ended_ns

@@ -18,8 +18,17 @@ struct wt_share {
 
 typedef void wt_request_visitor(const struct wt_ctx_request *request, void *context);
 
+/* Tokens that reach a client together. */
+struct wt_tokens {
+    uint64_t time_ns;
+    uint64_t wait_ns; /* since its last token, or since its arrival; 0 if that is not known */
+    uint32_t count;
+    bool is_first;
+};
+
 /* Zeroed is empty. */
 struct wt_tracker {
+    void (*on_tokens)(const struct wt_tokens *tokens, void *context); /* of wt_track(); or NULL */
     GArray *open;
     uint64_t windows;
     uint64_t ended_ns;    /* the last work on a request that has since left the batch */

@@ -9,6 +9,7 @@
 #define PACED_SHARE 0.05
 #define FASTEST_BEAT_MS 2
 #define HEAVY_LOSS 0.05
+#define LONG_GAPS 0.25 /* of the time that was seen */
 #define FEWEST_SPANS 16
 #define FEWEST_PROMPTS 3
 
@@ -82,6 +83,9 @@ static enum wt_blindness blindness_of(const struct wt_findings *findings)
         return WT_BLIND_NO_KERNEL;
     if (lost > HEAVY_LOSS * fmax(lost + count, (double)evidence->counts.fired))
         return WT_BLIND_LOSS;
+    if (wt_blind_time(evidence).loops_ms > LONG_GAPS * findings->judged.ms && count > 0 &&
+        !wt_is_trouble(findings->main.shape) && !findings->hung && !findings->serving.is_felt)
+        return WT_BLIND_GAPS;
     if (findings->unwatched && count > 0)
         return WT_BLIND_UNWATCHED;
     return count < FEWEST_SPANS && !wt_is_trouble(findings->main.shape) &&

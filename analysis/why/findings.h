@@ -27,6 +27,7 @@ enum wt_blindness {
     WT_BLIND_NO_CONTEXT,
     WT_BLIND_NO_KERNEL,
     WT_BLIND_LOSS,
+    WT_BLIND_GAPS,
     WT_BLIND_UNWATCHED,
     WT_BLIND_TOO_SHORT
 };

@@ -10,7 +10,7 @@
 #define BRIEF_NS (50 * WT_US) /* a minor fault that is shorter */
 #define BRIEF_FILE_EVERY_NS WT_MS
 
-WT_MAP(wt_files, HASH, 512, struct wt_file_key, struct wt_file_faults, 0);
+WT_MAP(wt_files, HASH, WT_MAX_FILES, struct wt_file_key, struct wt_file_faults, 0);
 
 struct found {
     struct wt_file_key key;
@@ -51,8 +51,7 @@ faults_at(struct wt_thread *thread, struct task_struct *task, uint32_t process, 
     struct wt_file_faults fresh = {.size = found.size};
     if (found.name)
         bpf_probe_read_kernel_str(fresh.name, sizeof fresh.name, found.name);
-    bpf_map_update_elem(&wt_files, &found.key, &fresh, BPF_NOEXIST);
-    return bpf_map_lookup_elem(&wt_files, &found.key);
+    return add_to_map(&wt_files, &found.key, &fresh);
 }
 
 SEC("perf_event")

@@ -94,6 +94,8 @@ void wt_drain_tick(struct wt_drain *drain, uint64_t now_ns)
     wt_report_hangs(drain, now_ns);
     wt_put_sums(drain, now_ns, false);
     wt_put_requests(drain, now_ns);
+    if (wt_watches_many(drain->options))
+        wt_free_closed_slots(drain);
     trim_history(drain, now_ns);
     wt_stacks_trim(&drain->stacks);
     wt_dictionary_sweep(drain->dictionary);

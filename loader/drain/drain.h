@@ -6,6 +6,7 @@
 #include "analysis/pace.h"
 #include "analysis/path/history.h"
 #include "analysis/requests/tracker.h"
+#include "analysis/slowdown.h"
 #include "loader/probes/kernel.h"
 #include "loader/sinks/sinks.h"
 #include "loader/stacks/stacks.h"
@@ -14,7 +15,9 @@
 /* What the drain knows of one slot of struct wt_capture's loops. */
 struct wt_loop_view {
     struct wt_pace pace;
+    struct wt_slowdown slowdown;
     bool has_begun;
+    unsigned ticks_closed;
     uint32_t cookie;
     uint64_t lost;                 /* as last passed on */
     uint64_t hang_since_ns;        /* the span that was last reported as a hang */
@@ -44,7 +47,9 @@ struct wt_drain {
     struct wt_stacks stacks;
     struct wt_history history;
     struct wt_loop_view loops[WT_MAX_LOOPS];
+    struct wt_ctx_gap gaps[WT_MAX_PROCESSES]; /* see gaps.h */
     uint64_t spans;
+    bool has_told_full_map;
     bool is_refused;                 /* a source has given up, and said why */
     uint64_t unplaced, context_lost; /* as last passed on */
     struct wt_sums *sums;

@@ -81,8 +81,12 @@ static void report(struct wt_drain *drain, uint16_t index, struct wt_ctx_hang ha
     wt_sinks_put(drain->sinks, &entry);
     if (hang.state == WT_CAUSE_IDLE)
         return;
-    tell(drain, &hang);
-    wt_sinks_put_incident(drain->sinks, hang.start_ns, hang.time_ns, "a hang");
+    if (!drain->options->flight.to_folder) /* where its verdict tells of it */
+        tell(drain, &hang);
+    wt_sinks_put_incident(drain->sinks,
+                          (struct wt_incident){WT_INCIDENT_OTHER, index, entry.process,
+                                               hang.start_ns, hang.time_ns, ""},
+                          "a hang");
 }
 
 void wt_report_hangs(struct wt_drain *drain, uint64_t now_ns)

@@ -2,10 +2,12 @@
 
 #include "analysis/account.h"
 #include "format/rows.h"
+#include "loader/drain/gaps.h"
 #include "loader/drain/paths.h"
 #include "loader/drain/requests.h"
 
 #define PACED_MEMORY 0.9 /* of the share so far, at each frame */
+#define TICKS_TO_DRAIN 4 /* after which the ring and the sources hold no more of a closed loop */
 #define REOPENED_FOR_NS (30 * WT_SECOND)
 
 static volatile struct wt_loop *shared_loop(const struct wt_drain *drain, size_t index)
@@ -46,7 +48,27 @@ struct wt_ctx_capture wt_facts_of(const struct wt_drain *drain, uint32_t cookie,
     g_strlcpy(facts.source, probes->name, sizeof facts.source);
     g_strlcpy(facts.comm, traced->target.comm, sizeof facts.comm);
     g_strlcpy(facts.exe, traced->target.exe, sizeof facts.exe);
+    g_strlcpy(facts.unit,
+              *traced->target.unit || !drain->options->cgroup ? traced->target.unit
+                                                              : drain->options->cgroup_name,
+              sizeof facts.unit);
     return facts;
+}
+
+void wt_put_target(const struct wt_drain *drain, uint32_t process)
+{
+    const struct wt_survey *survey = &drain->targets->all[process]->survey;
+    uint32_t main = 0;
+    for (uint32_t i = 0; i < survey->count; i++)
+        main = survey->finds[main].probes.passive ? i : main;
+    bool has_windows = survey->finds[main].probes.kinds & WT_KIND_BIT(WT_TRACE_WINDOWS);
+    struct wt_ctx_capture facts = wt_facts_of(drain, WT_COOKIE(process, main),
+                                              has_windows ? WT_TRACE_WINDOWS : WT_TRACE_ROWS);
+    wt_sinks_put(drain->sinks, &(struct wt_entry){.kind = WT_ENTRY_TARGET,
+                                                  .loop = WT_NO_LOOP,
+                                                  .process = (uint16_t)process,
+                                                  .size = sizeof facts,
+                                                  .body = &facts});
 }
 
 static struct wt_entry entry_of(const struct wt_drain *drain, int kind, size_t index,
@@ -100,7 +122,8 @@ void wt_poll_loops(struct wt_drain *drain, uint64_t now_ns)
         uint64_t lost = capture->loops[i].lost;
         const struct wt_probes *probes = wt_probes_of(drain->targets, capture->loops[i].cookie);
         /* A passive source's loop counts only once it has fired. */
-        if (!loop->has_begun && probes && (!probes->passive || lost))
+        if (!loop->has_begun && capture->loops[i].id != WT_FREE_SLOT && probes &&
+            (!probes->passive || lost != loop->lost))
             begin(drain, i, capture->loops[i].cookie, now_ns);
         pass_loss(drain, i, false, &loop->lost, lost, now_ns);
         bool is_closed = capture->loops[i].state == WTRACE_LOOP_CLOSED;
@@ -114,8 +137,33 @@ void wt_poll_loops(struct wt_drain *drain, uint64_t now_ns)
             "The target has had more loops open at once than the limit of %d, or more llama.cpp "
             "contexts than it can follow. Their records count as lost in the first file.",
             WT_MAX_LOOPS);
+    if (capture->full_maps && !drain->has_told_full_map)
+        wt_sinks_put_note(
+            drain->sinks, now_ns,
+            "A table in the kernel is full: it has room for %d threads, and for the page faults of "
+            "%d files a second. What did not fit counts as lost context.",
+            WT_MAX_THREADS, WT_MAX_FILES);
+    drain->has_told_full_map = capture->full_maps;
     pass_loss(drain, WT_NO_LOOP, false, &drain->unplaced, unplaced, now_ns);
-    pass_loss(drain, WT_NO_LOOP, true, &drain->context_lost, capture->context_lost, now_ns);
+    pass_loss(drain, WT_NO_LOOP, true, &drain->context_lost,
+              capture->context_lost + capture->full_maps, now_ns);
+}
+
+void wt_free_closed_slots(struct wt_drain *drain)
+{
+    for (size_t i = 0; i < WT_MAX_LOOPS && shared_loop(drain, i)->trace_kind; i++) {
+        volatile struct wt_loop *shared = shared_loop(drain, i);
+        struct wt_loop_view *loop = &drain->loops[i];
+        uint64_t id = shared->id;
+        loop->ticks_closed =
+            shared->state == WTRACE_LOOP_CLOSED && id != WT_FREE_SLOT ? loop->ticks_closed + 1 : 0;
+        if (loop->ticks_closed < TICKS_TO_DRAIN ||
+            !__sync_bool_compare_and_swap(&shared->id, id, WT_FREE_SLOT))
+            continue;
+        wt_end_requests(drain, i);
+        *loop = (struct wt_loop_view){.lost = loop->lost};
+        set_threshold(drain, i);
+    }
 }
 
 bool wt_may_pause(const struct wt_drain *drain, const struct wt_loop_view *loop)
@@ -154,12 +202,31 @@ static void attach_trace(struct wt_entry *entry, const struct wt_span_message *m
     }
 }
 
+static void raise_incidents(struct wt_drain *drain, const struct wt_entry *entry, uint64_t busy_ns)
+{
+    const struct wt_ctx_span *span = entry->body;
+    struct wt_incident incident = {WT_INCIDENT_SLOW, entry->loop,  entry->process,
+                                   span->start_ns,   span->end_ns, ""};
+    if (entry->is_outlier)
+        wt_sinks_put_incident(drain->sinks, incident, "a %s of %.1f ms", wt_span_name(span->kind),
+                              wt_to_ms(wt_span_ns(span)));
+    if (!drain->options->flight.to_folder)
+        return;
+    int32_t tokens =
+        entry->kind == WT_ENTRY_WINDOW ? ((const struct wt_window *)entry->trace)->T : 1;
+    incident.start_ns = wt_slowdown_add(&drain->loops[entry->loop].slowdown, span->start_ns,
+                                        busy_ns, (uint32_t)MAX(tokens, 1));
+    if (incident.start_ns)
+        wt_sinks_put_incident(drain->sinks, incident, "a lasting slowdown");
+}
+
 void wt_take_span(struct wt_drain *drain, const struct wt_span_message *message)
 {
     const struct wt_span_facts *facts = &message->span;
     size_t index = message->head.loop % WT_MAX_LOOPS;
     struct wt_loop_view *loop = &drain->loops[index];
     begin(drain, index, facts->cookie, facts->end_ns);
+    wt_put_gaps(drain, WT_COOKIE_PROCESS(facts->cookie), true);
     struct wt_ctx_span span;
     memset(&span, 0, offsetof(struct wt_ctx_span, parts));
     span.kind = facts->kind;
@@ -181,14 +248,14 @@ void wt_take_span(struct wt_drain *drain, const struct wt_span_message *message)
         wt_span_ns(&span) - MIN(span.usage.held_ns[WT_CAUSE_IDLE], wt_span_ns(&span));
     entry.size = wt_span_size(&span);
     entry.median_ns = loop->pace.median_ns;
+    entry.is_prompt = is_prompt;
     entry.is_outlier =
         !is_prompt && busy_ns >= wt_pace_outlier_ns(&loop->pace, drain->options->threshold);
     put(drain, entry);
-    if (entry.is_outlier)
-        wt_sinks_put_incident(drain->sinks, span.start_ns, span.end_ns, "a %s of %.1f ms",
-                              wt_span_name(span.kind), wt_to_ms(wt_span_ns(&span)));
-    if (!is_prompt)
+    if (!is_prompt) {
+        raise_incidents(drain, &entry, busy_ns);
         keep_pace(drain, index, &span);
+    }
     if (span.kind != WT_SPAN_FRAME)
         wt_follow_requests(drain, index, &span, entry.trace);
     drain->spans++;

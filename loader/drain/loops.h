@@ -11,6 +11,12 @@ void wt_prepare_loops(struct wt_drain *drain);
 /* Takes note of new and closed loops, and of losses. */
 void wt_poll_loops(struct wt_drain *drain, uint64_t now_ns);
 
+/* With no file to each slot, one whose loop has closed can be anyone's. Call it at each tick. */
+void wt_free_closed_slots(struct wt_drain *drain);
+
+/* Tells the sinks what a process is called. */
+void wt_put_target(const struct wt_drain *drain, uint32_t process);
+
 void wt_take_span(struct wt_drain *drain, const struct wt_span_message *message);
 void wt_take_compile(struct wt_drain *drain, const struct wt_compile_message *message);
 

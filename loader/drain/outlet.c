@@ -1,4 +1,5 @@
 /* What a source that works in the loader hands to the drain. */
+#include "loader/drain/gaps.h"
 #include "loader/drain/loops.h"
 
 static void take_window(void *context, const struct wt_window_message *message,
@@ -21,6 +22,13 @@ static void take_load(void *drain, uint16_t loop, struct wt_ctx_load load)
     wt_sinks_put(((struct wt_drain *)drain)->sinks, &entry);
 }
 
+static void take_start(void *context, uint32_t process, uint64_t time_ns)
+{
+    struct wt_drain *drain = context;
+    if (time_ns > drain->gaps[process].end_ns)
+        wt_cancel_gap(drain, process);
+}
+
 static void take_note(void *context, bool is_fatal, const char *sentence)
 {
     struct wt_drain *drain = context;
@@ -30,5 +38,5 @@ static void take_note(void *context, bool is_fatal, const char *sentence)
 
 struct wt_outlet wt_drain_outlet(struct wt_drain *drain)
 {
-    return (struct wt_outlet){take_window, take_load, take_note, drain};
+    return (struct wt_outlet){take_window, take_load, take_start, take_note, drain};
 }

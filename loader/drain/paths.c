@@ -199,7 +199,8 @@ void wt_add_path(struct wt_drain *drain, size_t loop, struct wt_ctx_span *span,
         wt_mark_idle(path.steps);
     const struct wt_probes *probes = wt_probes_of(drain->targets, view->cookie);
     bool is_any_loop = probes && !strcmp(probes->name, WT_LOOP_SOURCE);
-    if (is_any_loop)
+    /* A desktop's programs draw only when something happens. */
+    if (is_any_loop || (probes && probes->passive && drain->options->all))
         wt_mark_polls_idle(path.steps);
     wt_sum_steps(path.steps, usage);
     if (is_any_loop || span->kind != WT_SPAN_FRAME)

@@ -7,8 +7,8 @@ struct place {
     size_t loop;
 };
 
-static void put(const struct place *place, enum wt_ctx_kind kind, uint64_t time_ns,
-                const void *record, size_t size)
+static void put(const struct place *place, uint16_t kind, uint64_t time_ns, const void *record,
+                size_t size)
 {
     struct wt_entry entry = wt_process_entry(kind, WT_ANY_PROCESS, time_ns, record, size);
     entry.loop = (uint16_t)place->loop;
@@ -25,9 +25,17 @@ static void put_frozen(const struct wt_ctx_request *request, void *context)
     const struct place *place = context;
     put_request(request, context);
     if (wt_froze_behind_a_prompt(request) && request->gap_end_ns == request->end_ns)
-        wt_sinks_put_incident(place->drain->sinks, request->gap_end_ns - request->longest_gap_ns,
-                              request->gap_end_ns, "a stream that froze for %.0f ms",
-                              wt_to_ms(request->longest_gap_ns));
+        wt_sinks_put_incident(place->drain->sinks,
+                              (struct wt_incident){WT_INCIDENT_SLOW, (uint16_t)place->loop,
+                                                   WT_ANY_PROCESS,
+                                                   request->gap_end_ns - request->longest_gap_ns,
+                                                   request->gap_end_ns, ""},
+                              "a stream that froze for %.0f ms", wt_to_ms(request->longest_gap_ns));
+}
+
+static void put_tokens(const struct wt_tokens *tokens, void *place)
+{
+    put(place, WT_ENTRY_TOKENS, tokens->time_ns, tokens, sizeof *tokens);
 }
 
 static uint32_t sane(int64_t count)
@@ -70,6 +78,7 @@ void wt_follow_requests(struct wt_drain *drain, size_t index, const struct wt_ct
 {
     struct wt_loop_view *loop = &drain->loops[index];
     struct place place = {drain, index};
+    loop->requests.on_tokens = put_tokens;
     if (!record) {
         loop->prompt_ns = span->start_ns;
         return;
@@ -96,6 +105,13 @@ void wt_put_requests(struct wt_drain *drain, uint64_t now_ns)
 {
     for (size_t i = 0; i < WT_MAX_LOOPS; i++)
         wt_tracker_flush(&drain->loops[i].requests, now_ns, put_request, &(struct place){drain, i});
+}
+
+void wt_end_requests(struct wt_drain *drain, size_t loop)
+{
+    wt_tracker_flush(&drain->loops[loop].requests, UINT64_MAX, put_request,
+                     &(struct place){drain, loop});
+    wt_array_free(&drain->loops[loop].shares);
 }
 
 void wt_free_requests(struct wt_drain *drain)

@@ -13,6 +13,9 @@ void wt_follow_requests(struct wt_drain *drain, size_t loop, const struct wt_ctx
 
 /* Puts the requests that have come to rest; with UINT64_MAX, all. */
 void wt_put_requests(struct wt_drain *drain, uint64_t now_ns);
+
+/* Puts all of one loop's, and frees what it kept for them. */
+void wt_end_requests(struct wt_drain *drain, size_t loop);
 void wt_free_requests(struct wt_drain *drain);
 
 #endif

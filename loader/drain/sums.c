@@ -75,7 +75,10 @@ void wt_take_thread_report(struct wt_drain *drain, const struct wt_thread_messag
         message->head.tid == drain->programs->capture->processes[process].tgid) {
         wt_inform("%d (%s) was killed by the kernel for lack of memory", traced->target.pid,
                   traced->target.comm);
-        wt_sinks_put_incident(drain->sinks, message->time_ns, message->time_ns, "an OOM kill");
+        wt_sinks_put_incident(drain->sinks,
+                              (struct wt_incident){WT_INCIDENT_OTHER, WT_NO_LOOP, (uint16_t)process,
+                                                   message->time_ns, message->time_ns, ""},
+                              "an OOM kill");
     }
 }
 

@@ -15,8 +15,6 @@
 void wt_llama_adapter_init(struct wt_llama_adapter *adapter, volatile struct wt_capture *capture,
                            struct wt_outlet outlet)
 {
-    adapter->world =
-        (struct wt_llama_world){.repeats = g_new0(struct wt_repeats, 1), .emit = wt_llama_emit};
     adapter->capture = capture;
     adapter->outlet = outlet;
     for (size_t i = 0; i < WT_MAX_PROCESSES; i++) {
@@ -26,14 +24,40 @@ void wt_llama_adapter_init(struct wt_llama_adapter *adapter, volatile struct wt_
     }
 }
 
+void wt_llama_join(struct wt_llama_adapter *adapter, uint32_t process, const char *unit)
+{
+    struct wt_llama_world **own = &adapter->processes[process].world;
+    for (size_t i = 0; i < WT_MAX_PROCESSES && !*own; i++)
+        if (adapter->processes[i].world && !strcmp(adapter->processes[i].world->unit, unit))
+            *own = g_rc_box_acquire(adapter->processes[i].world);
+    if (*own)
+        return;
+    *own = g_rc_box_new(struct wt_llama_world);
+    **own = (struct wt_llama_world){
+        .repeats = g_new0(struct wt_repeats, 1), .owner = adapter, .emit = wt_llama_emit};
+    g_strlcpy((*own)->unit, unit, sizeof(*own)->unit);
+}
+
+static void clear_world(void *cleared)
+{
+    struct wt_llama_world *world = cleared;
+    wt_arrivals_free(&world->arrivals);
+    g_free(world->repeats);
+}
+
+static void leave_world(struct wt_llama_process *process)
+{
+    if (process->world)
+        g_rc_box_release_full(process->world, clear_world);
+}
+
 void wt_llama_adapter_free(struct wt_llama_adapter *adapter)
 {
     for (size_t i = 0; i < WT_MAX_PROCESSES; i++) {
         g_ptr_array_unref(adapter->processes[i].contexts);
         g_hash_table_unref(adapter->processes[i].batches);
+        leave_world(&adapter->processes[i]);
     }
-    wt_arrivals_free(&adapter->world.arrivals);
-    g_free(adapter->world.repeats);
 }
 
 static GArray *batch_at(struct wt_llama_process *process, uint64_t address)
@@ -115,7 +139,7 @@ static struct wt_llama_context *add_context(struct wt_llama_adapter *adapter,
     if (process->contexts->len == MOST_CONTEXTS)
         drop_context(adapter, process, process->contexts->pdata[0]);
     struct wt_llama_context *context = g_new0(struct wt_llama_context, 1);
-    context->world = &adapter->world;
+    context->world = process->world;
     context->address = address;
     context->cookie = process->cookie;
     context->hints = (struct wt_llama_hints){.launch_ns = process->launch_ns,
@@ -227,6 +251,8 @@ void wt_llama_take_event(struct wt_llama_adapter *adapter, uint32_t cookie,
         change_sequences(process, event);
         break;
     case WT_LLAMA_LOAD:
+        if (!process->contexts->len)
+            adapter->outlet.starts(adapter->outlet.drain, WT_COOKIE_PROCESS(cookie), time_ns);
         process->load_ns = process->load_ns ? process->load_ns : time_ns;
         break;
     case WT_LLAMA_LAUNCH:
@@ -235,17 +261,17 @@ void wt_llama_take_event(struct wt_llama_adapter *adapter, uint32_t cookie,
         context->hints.launch_ns = time_ns;
         break;
     case WT_LLAMA_RECEIVED:
-        wt_note_received(&adapter->world.arrivals, event->handle, time_ns);
+        wt_note_received(&process->world->arrivals, event->handle, time_ns);
         break;
     case WT_LLAMA_ANSWERED:
-        wt_note_answered(&adapter->world.arrivals, event->handle);
+        wt_note_answered(&process->world->arrivals, event->handle);
         break;
     case WT_LLAMA_ARRIVED:
-        wt_note_arrival(&adapter->world.arrivals, WT_ANY_LENGTH, time_ns);
+        wt_note_arrival(&process->world->arrivals, WT_ANY_LENGTH, time_ns);
         break;
     case WT_LLAMA_TOKENIZED:
         if ((int32_t)event->handle > 0)
-            wt_note_arrival(&adapter->world.arrivals, (uint32_t)event->handle, time_ns);
+            wt_note_arrival(&process->world->arrivals, (uint32_t)event->handle, time_ns);
         break;
     default:
         if (event->kind >= WT_LLAMA_BATCH_CLEAR)
@@ -273,6 +299,7 @@ void wt_llama_forget(struct wt_llama_adapter *adapter, uint32_t index)
     while (process->contexts->len)
         drop_context(adapter, process, process->contexts->pdata[0]);
     g_hash_table_remove_all(process->batches);
+    leave_world(process);
     *process =
         (struct wt_llama_process){.contexts = process->contexts, .batches = process->batches};
 }

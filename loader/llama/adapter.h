@@ -7,6 +7,7 @@
 #include "loader/probes/source.h"
 
 struct wt_llama_process {
+    struct wt_llama_world *world; /* counts its references */
     uint32_t pid, cookie;
     uint64_t born_ns, load_ns; /* of a load that no context has followed yet, or 0 */
     uint64_t launch_ns;        /* for a context that has not decoded yet */
@@ -15,7 +16,6 @@ struct wt_llama_process {
 };
 
 struct wt_llama_adapter {
-    struct wt_llama_world world; /* first, so that its address is the adapter's */
     volatile struct wt_capture *capture;
     struct wt_outlet outlet;
     struct wt_llama_process processes[WT_MAX_PROCESSES];
@@ -26,6 +26,9 @@ struct wt_llama_adapter {
 void wt_llama_adapter_init(struct wt_llama_adapter *adapter, volatile struct wt_capture *capture,
                            struct wt_outlet outlet);
 void wt_llama_adapter_free(struct wt_llama_adapter *adapter);
+
+/* Before a process's first call. Processes of one `unit` are one server. */
+void wt_llama_join(struct wt_llama_adapter *adapter, uint32_t process, const char *unit);
 
 void wt_llama_take_tokens(struct wt_llama_adapter *adapter, const struct wt_llama_tokens *message);
 void wt_llama_take_event(struct wt_llama_adapter *adapter, uint32_t cookie,

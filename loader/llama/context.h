@@ -17,11 +17,13 @@ struct wt_llama_window {
 
 struct wt_llama_context;
 
-/* What all contexts of a capture share. */
+/* What the contexts of one server share, in whichever of its processes. */
 struct wt_llama_world {
     struct wt_arrivals arrivals;
     struct wt_repeats *repeats;
     uint64_t next_request;
+    char unit[WT_UNIT]; /* its service or container */
+    void *owner;
     void (*emit)(struct wt_llama_world *world, struct wt_llama_context *context,
                  const struct wt_llama_window *window);
 };

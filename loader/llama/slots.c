@@ -12,9 +12,10 @@ static volatile struct wt_loop *slot_of(const struct wt_llama_adapter *adapter,
 static bool can_take(struct wt_llama_adapter *adapter, size_t index)
 {
     volatile struct wt_loop *loop = &adapter->capture->loops[index];
-    if (loop->id != LOOP_ID + index)
-        return __sync_bool_compare_and_swap(&loop->id, 0, LOOP_ID + index);
-    if (loop->state != WTRACE_LOOP_CLOSED)
+    uint64_t id = loop->id;
+    if (id == LOOP_ID + index
+            ? loop->state != WTRACE_LOOP_CLOSED
+            : id > WT_FREE_SLOT || !__sync_bool_compare_and_swap(&loop->id, id, LOOP_ID + index))
         return false;
     if (adapter->owners[index]) {
         wt_llama_close_if_idle(adapter->owners[index], UINT64_MAX);
@@ -76,7 +77,7 @@ static void tell_load(struct wt_llama_adapter *adapter, struct wt_llama_context 
 void wt_llama_emit(struct wt_llama_world *world, struct wt_llama_context *context,
                    const struct wt_llama_window *window)
 {
-    struct wt_llama_adapter *adapter = (struct wt_llama_adapter *)world;
+    struct wt_llama_adapter *adapter = world->owner;
     if (!wt_llama_slot(adapter, context)) {
         __sync_fetch_and_add(&adapter->capture->unplaced, 1);
         return;

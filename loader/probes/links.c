@@ -7,6 +7,20 @@
 /* libbpf keeps a list for an object's USDT links, which attaching and detaching both change. */
 static GMutex usdt_lock;
 
+/* The kernel has each attach wait for the detach that is under way, which takes tens of ms. */
+static GMutex gate;
+
+void wt_links_hold_detaches(bool hold)
+{
+    (hold ? g_mutex_lock : g_mutex_unlock)(&gate);
+}
+
+static void pass_gate(void)
+{
+    g_mutex_lock(&gate);
+    g_mutex_unlock(&gate);
+}
+
 static int add_to(GPtrArray **links, struct bpf_link *link)
 {
     if (!link)
@@ -49,6 +63,7 @@ void wt_links_move(struct wt_links *to, struct wt_links *from)
 static void destroy(void *link, void *unused)
 {
     (void)unused;
+    pass_gate();
     bpf_link__destroy(link);
 }
 
@@ -58,6 +73,7 @@ void wt_links_detach(struct wt_links *links)
     for (size_t i = links->plain ? links->plain->len : 0; i--;)
         g_thread_pool_push(pool, links->plain->pdata[i], NULL);
     for (size_t i = links->usdt ? links->usdt->len : 0; i--;) {
+        pass_gate();
         g_mutex_lock(&usdt_lock);
         bpf_link__destroy(links->usdt->pdata[i]);
         g_mutex_unlock(&usdt_lock);

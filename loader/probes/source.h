@@ -30,6 +30,7 @@ struct wt_attachment {
     const struct wt_options *options;
     pid_t pid, thread;
     uint64_t born_ns; /* when the process began, if that was during the capture; else 0 */
+    const char *unit; /* its service or container */
     uint32_t cookie;
     int fd;
     char path[32]; /* by which libbpf can open the binary */
@@ -40,6 +41,8 @@ struct wt_outlet {
     void (*window)(void *drain, const struct wt_window_message *message,
                    const struct wt_share *shares, size_t count);
     void (*load)(void *drain, uint16_t loop, struct wt_ctx_load load);
+    /* A process loads its first model, so it has had no window before. */
+    void (*starts)(void *drain, uint32_t process, uint64_t time_ns);
     void (*note)(void *drain, bool is_fatal, const char *sentence);
     void *drain;
 };

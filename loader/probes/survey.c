@@ -51,17 +51,26 @@ static bool examine(struct wt_survey *survey, struct wt_find *find,
     return spoke;
 }
 
+static struct wt_file_id *plain_slot(uint64_t dev, uint64_t ino)
+{
+    return &plain_files[(ino + dev) % PLAIN_SLOTS];
+}
+
+bool wt_is_plain_file(uint64_t dev, uint64_t ino)
+{
+    return same_file(*plain_slot(dev, ino), (struct wt_file_id){dev, ino});
+}
+
 static void visit(const struct wt_mapping *mapping, void *context)
 {
     const struct scan *scan = context;
     struct wt_survey *survey = scan->survey;
     struct wt_find find = {.id = {mapping->dev, mapping->ino}};
-    struct wt_file_id *plain = &plain_files[(mapping->ino + mapping->dev) % PLAIN_SLOTS];
     if (!mapping->executable || !mapping->ino)
         return;
     survey->has_vulkan |= strstr(mapping->path, "/libvulkan.so") != NULL;
     survey->has_launcher |= g_str_has_suffix(mapping->path, "/ollama");
-    if (same_file(*plain, find.id))
+    if (wt_is_plain_file(mapping->dev, mapping->ino))
         return;
     for (size_t i = 0; i < survey->count; i++)
         if (same_file(survey->finds[i].id, find.id))
@@ -74,7 +83,7 @@ static void visit(const struct wt_mapping *mapping, void *context)
     }
     snprintf(find.path, sizeof find.path, "%s", mapping->path);
     if (!examine(survey, &find, scan->options))
-        *plain = find.id;
+        *plain_slot(mapping->dev, mapping->ino) = find.id;
     if (find.source && survey->count < WT_MAX_FINDS) {
         survey->finds[survey->count++] = find;
         return;
@@ -88,6 +97,22 @@ static void visit(const struct wt_mapping *mapping, void *context)
 int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options)
 {
     return wt_each_mapping(thread, visit, &(struct scan){survey, options});
+}
+
+void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
+                   const struct wt_options *options)
+{
+    visit(&(struct wt_mapping){thread, file->start, file->end, 0, file->dev, file->ino, true,
+                               file->path},
+          &(struct scan){survey, options});
+}
+
+bool wt_survey_has_own_probes(const struct wt_survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        if (survey->finds[i].source->rank != WT_RANK_ADAPTER && !survey->finds[i].probes.passive)
+            return true;
+    return false;
 }
 
 char *wt_explain_absence(const struct wt_options *options)

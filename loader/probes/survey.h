@@ -3,6 +3,7 @@
 #define WT_LOADER_SURVEY_H
 
 #include "loader/probes/source.h"
+#include "loader/process/family.h"
 
 #define WT_MAX_FINDS 16
 
@@ -29,6 +30,16 @@ struct wt_survey {
 
 /* Adds what the process has mapped since the last scan. -1 with errno if its maps are closed. */
 int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options);
+
+/* Adds a file that it had mapped, and may have let go of. `thread` is 0 if it has ended. */
+void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
+                   const struct wt_options *options);
+
+/* Whether a file has been examined, and had nothing. */
+bool wt_is_plain_file(uint64_t dev, uint64_t ino);
+
+/* Whether it has the SDK's probes, or the function of --loop. */
+bool wt_survey_has_own_probes(const struct wt_survey *survey);
 
 /* Drops the finds, to go on with another process. */
 void wt_survey_forget(struct wt_survey *survey);

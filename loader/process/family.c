@@ -1,57 +1,41 @@
 #include "loader/process/family.h"
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
-#include <errno.h>
-#include <linux/perf_event.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "analysis/base/array.h"
-#include "loader/message.h"
+#include "loader/clock.h"
+#include "loader/process/events.h"
 #include "loader/process/proc.h"
+#include "loader/process/scope.h"
 #include "loader/process/target.h"
 
-#define BUFFER_PAGES 32
 #define MOST_GENERATIONS 256
+#define LIST_EVERY_NS WT_SECOND /* no event tells of a move into a cgroup */
 
 struct member {
-    unsigned news;
-    unsigned ticks_to_wait, ticks_dead;
-    uint64_t exec_ns;
+    struct wt_news news;
+    enum wt_probed probed;
+    uint64_t due_ns; /* when its news is to be told; 0 if it has none */
+    bool was_dead;
 };
 
-struct event {
-    uint64_t time_ns;
-    uint32_t type;
-    pid_t pid, parent;
-};
+static void free_member(void *member)
+{
+    wt_array_free(&((struct member *)member)->news.mapped);
+    g_free(member);
+}
 
 static struct member *find(const struct wt_family *family, pid_t pid)
 {
     return g_hash_table_lookup(family->members, GINT_TO_POINTER(pid));
 }
 
-static void add(struct wt_family *family, pid_t pid, struct member member)
+static struct member *add(struct wt_family *family, pid_t pid)
 {
-    g_hash_table_insert(family->members, GINT_TO_POINTER(pid), g_memdup2(&member, sizeof member));
-}
-
-/* Each of these records begins with a pid, and ends with its time. */
-static enum bpf_perf_event_ret take_record(void *context, int cpu, struct perf_event_header *header)
-{
-    (void)cpu;
-    struct wt_family *family = context;
-    const pid_t *ids = (const pid_t *)(header + 1);
-    struct event event = {0, header->type, ids[0], ids[1]};
-    memcpy(&event.time_ns, (const char *)header + header->size - sizeof event.time_ns,
-           sizeof event.time_ns);
-    family->missed_events |= header->type == PERF_RECORD_LOST;
-    if (header->type == PERF_RECORD_MMAP ||
-        (header->type == PERF_RECORD_FORK && event.pid != event.parent) ||
-        (header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC))
-        WT_ADD(&family->events, struct event) = event;
-    return LIBBPF_PERF_EVENT_CONT;
+    struct member *member = g_new(struct member, 1);
+    *member = (struct member){.news.pid = pid, .due_ns = 1};
+    g_hash_table_insert(family->members, GINT_TO_POINTER(pid), member);
+    return member;
 }
 
 bool wt_descends_from(pid_t pid, pid_t ancestor)
@@ -62,121 +46,162 @@ bool wt_descends_from(pid_t pid, pid_t ancestor)
     return pid == ancestor;
 }
 
-static bool add_child(pid_t pid, void *family)
+static bool add_unknown(pid_t pid, void *family)
 {
     if (pid != getpid() && !find(family, pid))
-        add(family, pid, (struct member){.news = WT_NEWS_MAPPED});
+        add(family, pid);
     return false;
+}
+
+static void add_newly_listed(struct wt_family *family)
+{
+    GHashTable *pids = wt_list_processes(family->cgroup);
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, pids);
+    for (void *pid; g_hash_table_iter_next(&at, &pid, NULL);)
+        if (!family->listed || !g_hash_table_contains(family->listed, pid))
+            add_unknown(GPOINTER_TO_INT(pid), family);
+    g_clear_pointer(&family->listed, g_hash_table_unref);
+    family->listed = pids;
+    family->listed_ns = wt_clock_ns(CLOCK_MONOTONIC);
+}
+
+bool wt_family_review_one(struct wt_family *family, pid_t pid)
+{
+    struct member *member = find(family, pid);
+    if (member)
+        member->due_ns = 1;
+    return member;
 }
 
 void wt_family_review(struct wt_family *family)
 {
+    g_clear_pointer(&family->listed, g_hash_table_unref);
+    if (!family->root)
+        add_newly_listed(family);
     GHashTable *seen = g_hash_table_new(NULL, NULL);
     while (g_hash_table_size(seen) < g_hash_table_size(family->members)) {
         GList *pids = g_hash_table_get_keys(family->members);
-        for (const GList *pid = pids; pid; pid = pid->next) {
-            if (!g_hash_table_add(seen, pid->data))
-                continue;
-            struct member *member = find(family, GPOINTER_TO_INT(pid->data));
-            member->news |= WT_NEWS_MAPPED;
-            member->ticks_to_wait = 0;
-            wt_proc_each_child(GPOINTER_TO_INT(pid->data), add_child, family);
-        }
+        for (const GList *pid = pids; pid; pid = pid->next)
+            if (g_hash_table_add(seen, pid->data) &&
+                wt_family_review_one(family, GPOINTER_TO_INT(pid->data)) && family->root)
+                wt_proc_each_child(GPOINTER_TO_INT(pid->data), add_unknown, family);
         g_list_free(pids);
     }
     g_hash_table_unref(seen);
 }
 
-int wt_family_open(struct wt_family *family, pid_t root)
+int wt_family_open(struct wt_family *family)
 {
-    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
-                                         .size = sizeof attributes,
-                                         .config = PERF_COUNT_SW_DUMMY,
-                                         .sample_type = PERF_SAMPLE_TIME,
-                                         .sample_id_all = 1,
-                                         .task = 1,
-                                         .mmap = 1,
-                                         .comm = 1,
-                                         .comm_exec = 1,
-                                         .use_clockid = 1,
-                                         .clockid = CLOCK_MONOTONIC,
-                                         .watermark = 1,
-                                         .wakeup_watermark = 1};
-    *family = (struct wt_family){.root = root,
-                                 .members = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    family->map_fd = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "wt_family", sizeof(int),
-                                    sizeof(int), (unsigned)libbpf_num_possible_cpus(), NULL);
-    if (family->map_fd >= 0)
-        family->buffer = perf_buffer__new_raw(family->map_fd, BUFFER_PAGES, &attributes,
-                                              take_record, family, NULL);
-    if (!family->buffer)
-        return wt_fail("the kernel refuses BPF or perf events to this process (%s); run the tracer "
-                       "on the host, outside any user namespace or seccomp filter",
-                       strerror(errno));
-    add_child(root, family);
+    family->members = g_hash_table_new_full(NULL, NULL, NULL, free_member);
+    family->polled_ns = wt_clock_ns(CLOCK_MONOTONIC);
+    if (wt_events_open(family))
+        return -1;
+    if (family->root)
+        add_unknown(family->root, family);
     wt_family_review(family);
     return 0;
 }
 
 void wt_family_close(struct wt_family *family)
 {
+    g_clear_pointer(&family->cgroup, g_free);
     if (!family->members)
         return;
-    perf_buffer__free(family->buffer);
-    close(family->map_fd);
+    wt_events_close(family);
+    g_clear_pointer(&family->listed, g_hash_table_unref);
     g_hash_table_unref(family->members);
-    wt_array_free(&family->events);
 }
 
-int wt_family_fd(const struct wt_family *family)
+static bool take_fork(struct wt_family *family, const struct wt_process_event *event)
 {
-    return perf_buffer__epoll_fd(family->buffer);
-}
-
-static int by_time(const void *a, const void *b)
-{
-    return WT_ORDER(((const struct event *)a)->time_ns, ((const struct event *)b)->time_ns);
-}
-
-static void apply(struct wt_family *family, const struct event *event)
-{
-    struct member *member = find(family, event->pid);
-    if (event->type == PERF_RECORD_FORK && find(family, event->parent)) {
-        add(family, event->pid, (struct member){WT_NEWS_MAPPED | WT_NEWS_BORN, 2, 0, 0});
-    } else if (event->type == PERF_RECORD_FORK) {
-        g_hash_table_remove(family->members,
-                            GINT_TO_POINTER(event->pid)); /* a stranger has its id now */
-    } else if (member) {
-        member->news |= event->type == PERF_RECORD_MMAP ? WT_NEWS_MAPPED : WT_NEWS_EXEC;
-        member->exec_ns = event->type == PERF_RECORD_MMAP ? member->exec_ns : event->time_ns;
-        member->ticks_to_wait = 0;
+    const struct member *parent = find(family, event->parent);
+    if (!parent) { /* a stranger has that id now */
+        g_hash_table_remove(family->members, GINT_TO_POINTER(event->pid));
+        return false;
     }
+    enum wt_probed probed = parent->probed;
+    *add(family, event->pid) =
+        (struct member){.news = {.pid = event->pid,
+                                 .is_new = true,
+                                 .inherited = probed,
+                                 .fork_ns = event->is.time_ns},
+                        .probed = probed,
+                        .due_ns = wt_clock_ns(CLOCK_MONOTONIC) + WT_CHILD_WAIT_MS * WT_MS};
+    return true;
 }
 
-void wt_family_poll(struct wt_family *family, bool is_tick, wt_news_visitor *visit, void *context)
+/* Returns whether it was of a member. */
+static bool apply(struct wt_family *family, const struct wt_process_event *event)
 {
-    perf_buffer__consume(family->buffer);
-    wt_array_sort(family->events, by_time);
-    WT_EACH (const struct event, event, family->events)
-        apply(family, event);
+    if (event->kind == WT_EVENT_LOSS)
+        family->missed_from_ns = family->polled_ns;
+    if (event->kind >= WT_EVENT_LOSS || event->pid <= 0 || event->pid == getpid())
+        return false;
+    if (event->kind == WT_EVENT_FORK)
+        return take_fork(family, event);
+    struct member *member = find(family, event->pid);
+    if (!member && !family->root && event->is.ino &&
+        !family->is_plain(event->is.dev, event->is.ino)) {
+        member = add(family, event->pid);
+        member->news.is_new = wt_age_ns(event->pid) < WT_SECOND;
+    }
+    if (!member)
+        return false;
+    member->due_ns = 1;
+    if (event->kind == WT_EVENT_EXEC)
+        member->news.exec_ns = event->is.time_ns;
+    else if (event->is.ino)
+        WT_ADD(&member->news.mapped, struct wt_mapped) = event->is;
+    return true;
+}
+
+static bool must_list_cgroup(const struct wt_family *family, bool has_news, uint64_t now_ns)
+{
+    return family->cgroup && (has_news || now_ns - family->listed_ns >= LIST_EVERY_NS);
+}
+
+static void tell(const struct wt_family *family, struct member *member, wt_news_visitor *visit,
+                 void *context)
+{
+    bool is_outside = family->cgroup && !(member->probed && !member->news.fork_ns) &&
+                      !g_hash_table_contains(family->listed, GINT_TO_POINTER(member->news.pid));
+    member->probed = is_outside ? WT_NOT_PROBED : visit(&member->news, context);
+    wt_array_free(&member->news.mapped);
+    member->news = (struct wt_news){.pid = member->news.pid, .is_new = member->news.is_new};
+    member->due_ns = 0;
+}
+
+bool wt_family_poll(struct wt_family *family, bool is_tick, wt_news_visitor *visit, void *context)
+{
+    uint64_t now_ns = wt_clock_ns(CLOCK_MONOTONIC);
+    bool has_news = false;
+    family->missed_from_ns = 0;
+    wt_events_read(family);
+    WT_EACH (const struct wt_process_event, event, family->events)
+        has_news |= apply(family, event);
+    bool is_noise = wt_count(family->events) && !has_news;
     wt_array_truncate(family->events, 0);
-    if (family->missed_events)
+    family->polled_ns = now_ns;
+    if (family->missed_from_ns)
         wt_family_review(family);
-    family->missed_events = false;
+    else if (must_list_cgroup(family, has_news, MAX(now_ns, family->listed_ns)))
+        add_newly_listed(family);
+    family->has_waiting_child = false;
     GHashTableIter at;
-    void *key, *value;
     g_hash_table_iter_init(&at, family->members);
-    while (g_hash_table_iter_next(&at, &key, &value)) {
+    for (void *value; g_hash_table_iter_next(&at, NULL, &value);) {
         struct member *member = value;
-        member->ticks_to_wait -= is_tick && member->ticks_to_wait;
-        if (member->news & ~(unsigned)WT_NEWS_BORN && !member->ticks_to_wait) {
-            visit(GPOINTER_TO_INT(key), member->news, member->exec_ns, context);
-            member->news &= WT_NEWS_BORN;
-        }
+        if (member->due_ns && member->due_ns <= now_ns)
+            tell(family, member, visit, context);
+        family->has_waiting_child |= member->due_ns != 0;
         /* One that has just died may have children whose events are still to come. */
-        if (is_tick && !wt_live_thread(GPOINTER_TO_INT(key)) && member->ticks_dead++)
+        bool was_dead = member->was_dead;
+        member->was_dead |= is_tick && !member->due_ns && !wt_live_thread(member->news.pid);
+        if ((is_tick && was_dead) || (!family->root && !member->probed && !member->due_ns))
             g_hash_table_iter_remove(&at);
     }
+    return is_noise;
 }
 
 bool wt_family_is_alive(const struct wt_family *family)

@@ -17,6 +17,7 @@
 #include "loader/clock.h"
 #include "loader/message.h"
 #include "loader/process/caller.h"
+#include "loader/process/greeting.h"
 #include "loader/process/proc.h"
 #include "loader/signals.h"
 
@@ -58,8 +59,8 @@ int wt_launch_start(struct wt_launch *launch, char **command, bool stdout_taken)
 {
     int go[2], failure[2];
     *launch = (struct wt_launch){.name = command[0]};
-    if (pipe2(go, O_CLOEXEC) || pipe2(failure, O_CLOEXEC | O_NONBLOCK) ||
-        (launch->pid = fork()) < 0)
+    if ((launch->greetings = wt_greetings_open()) < 0 || pipe2(go, O_CLOEXEC) ||
+        pipe2(failure, O_CLOEXEC | O_NONBLOCK) || (launch->pid = fork()) < 0)
         return wt_fail("cannot start %s: %s", command[0], strerror(errno));
     if (!launch->pid) {
         close(go[1]);
@@ -91,7 +92,7 @@ static struct tracee *held_tracee(struct wt_launch *launch)
 static bool poll_children(struct wt_launch *launch)
 {
     int status;
-    pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
+    pid_t pid = waitpid(-1, &status, WNOHANG | __WALL | __WNOTHREAD);
     if (pid > 0 && WIFSTOPPED(status)) {
         launch->held = pid;
         launch->held_status = status;
@@ -177,6 +178,7 @@ static int judge(const struct wt_launch *launch, bool asked_to_end)
 int wt_launch_finish(struct wt_launch *launch, bool terminate)
 {
     uint64_t give_up_ns = 0;
+    close(launch->greetings);
     for (wt_launch_release(launch); !launch->ended; wt_launch_advance(launch)) {
         uint64_t now = wt_clock_ns(CLOCK_MONOTONIC);
         if (!give_up_ns && (terminate || wt_stop_requested())) {

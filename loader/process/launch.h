@@ -12,7 +12,8 @@
 struct wt_launch {
     const char *name;
     pid_t pid;
-    int failure; /* a pipe that brings errno if the command cannot be run */
+    int failure;   /* a pipe that brings errno if the command cannot be run */
+    int greetings; /* see greeting.h */
     bool ended, is_released;
     int status;
     GHashTable *tracees; /* by pid */

@@ -67,15 +67,35 @@ int wt_reopen_regular(int handle, uint64_t ino)
     return fd;
 }
 
-int wt_mapping_open(const struct wt_mapping *mapping)
+int wt_mapping_open_by_path(const struct wt_mapping *mapping)
 {
     char path[PATH_MAX + 64];
+    snprintf(path, sizeof path, "/proc/%d/root%s", mapping->thread, mapping->path);
+    return wt_reopen_regular(open(mapping->thread ? path : mapping->path, O_PATH | O_CLOEXEC),
+                             mapping->ino);
+}
+
+/* Another file may have taken its place since the list was read. Some file systems have a second
+ * inode behind the one that is listed. */
+static bool is_mapped_file(int fd, const struct wt_mapping *mapping)
+{
+    struct stat file;
+    char link[64], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return (!fstat(fd, &file) && file.st_ino == mapping->ino) ||
+           (readlink(link, path, sizeof path - 1) > 0 && !strcmp(path, mapping->path));
+}
+
+/* map_files needs a capability; `--list` shows a user their own programs without one. */
+int wt_mapping_open(const struct wt_mapping *mapping)
+{
+    char path[96];
     snprintf(path, sizeof path, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, mapping->thread,
              mapping->start, mapping->end);
     int fd = wt_reopen_regular(open(path, O_PATH | O_CLOEXEC), 0);
-    if (fd >= 0 || (errno != EPERM && errno != EACCES))
+    if (fd < 0 ? errno == EINVAL : is_mapped_file(fd, mapping))
         return fd;
-    /* map_files needs a capability; `--list` shows a user their own programs without one. */
-    snprintf(path, sizeof path, "/proc/%d/root%s", mapping->thread, mapping->path);
-    return wt_reopen_regular(open(path, O_PATH | O_CLOEXEC), mapping->ino);
+    if (fd >= 0)
+        close(fd);
+    return wt_mapping_open_by_path(mapping);
 }

@@ -13,6 +13,7 @@
 #include "loader/clock.h"
 #include "loader/message.h"
 #include "loader/process/proc.h"
+#include "loader/process/scope.h"
 
 static bool has_memory(pid_t thread, void *unused)
 {
@@ -68,6 +69,7 @@ int wt_target_open(struct wt_target *target, pid_t pid, bool quiet)
     if (!read_namespace(target))
         return FAIL("cannot look into process %d: %s; run it with sudo, or add CAP_SYS_PTRACE",
                     target->pid, strerror(errno));
+    wt_unit_of_process(target->thread, target->unit, sizeof target->unit);
     return 0;
 }
 

@@ -17,6 +17,7 @@ struct wt_target {
     uint64_t clock_offset_ns; /* its CLOCK_MONOTONIC less the kernel's */
     char comm[WT_NAME];
     char exe[256];
+    char unit[WT_UNIT]; /* its service or container, or empty */
 };
 
 /* `pid` may be one of its threads. Says why on failure, unless it is `quiet`. */

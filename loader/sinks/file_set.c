@@ -7,14 +7,33 @@
 #include "loader/message.h"
 #include <stdio.h>
 
+static struct wt_loop_facts facts_in(const struct wt_entry *entry)
+{
+    return (struct wt_loop_facts){*(const struct wt_ctx_capture *)entry->body, entry->process,
+                                  true};
+}
+
+static void forget_process(struct wt_file_facts *facts, uint16_t process)
+{
+    facts->of_process[process].is_current = false;
+    facts->limits[process].time_ns = 0;
+    for (struct wt_loop_facts *loop = facts->of_loop; loop < facts->of_loop + WT_MAX_LOOPS; loop++)
+        loop->is_current &= loop->process != process;
+}
+
 void wt_file_facts_keep(struct wt_file_facts *facts, const struct wt_entry *entry)
 {
     if (entry->kind == WT_ENTRY_LOOP)
-        facts->of_loop[entry->loop] =
-            (struct wt_loop_facts){*(const struct wt_ctx_capture *)entry->body, entry->process};
+        facts->of_loop[entry->loop] = facts_in(entry);
+    else if (entry->kind == WT_ENTRY_TARGET)
+        facts->of_process[entry->process] = facts_in(entry);
+    else if (entry->kind == WT_ENTRY_GONE)
+        forget_process(facts, entry->process);
     else if (entry->kind == WT_CTX_LIMITS)
         facts->limits[entry->process] = *(const struct wt_ctx_limits *)entry->body;
-    else if (facts->n_notes < WT_MAX_NOTES)
+    else if (entry->kind == WT_CTX_GAP)
+        facts->gaps[facts->n_gaps++ % WT_MAX_NOTES] = *(const struct wt_ctx_gap *)entry->body;
+    else if (entry->kind == WT_CTX_NOTE && facts->n_notes < WT_MAX_NOTES)
         facts->notes[facts->n_notes++] = *(const struct wt_ctx_note *)entry->body;
 }
 
@@ -47,6 +66,10 @@ static struct wt_set_file *add_file(struct wt_file_set *set, const struct wt_loo
         return NULL;
     for (size_t i = 0; i < set->facts->n_notes; i++)
         wt_trace_file_add(file, WT_CTX_NOTE, &set->facts->notes[i]);
+    for (size_t i = 0; !set->is_of_one_loop && i < MIN(set->facts->n_gaps, WT_MAX_NOTES); i++)
+        if (set->facts->gaps[i].end_ns >= set->start_ns)
+            wt_trace_file_add(file, WT_CTX_GAP, &set->facts->gaps[i]);
+    file->is_quiet = set->is_of_one_loop;
     set->files[set->count].file = file;
     give_to(set, &set->files[set->count], facts->process);
     return &set->files[set->count++];
@@ -55,14 +78,17 @@ static struct wt_set_file *add_file(struct wt_file_set *set, const struct wt_loo
 /* A pipe has no second name. */
 static bool can_have_more(const struct wt_file_set *set)
 {
-    return !set->count || set->files[0].file->trace.regular;
+    return !set->count || (set->files[0].file->trace.regular && !set->is_of_one_loop);
 }
 
 int wt_file_set_open(struct wt_file_set *set, const char *path, const struct wt_file_facts *facts,
-                     uint64_t start_ns)
+                     const struct wt_loop_facts *only, uint64_t start_ns)
 {
-    *set = (struct wt_file_set){.path = g_strdup(path), .facts = facts, .start_ns = start_ns};
-    for (int kind = WT_TRACE_WINDOWS; kind <= WT_TRACE_ROWS; kind++)
+    *set = (struct wt_file_set){
+        .path = g_strdup(path), .facts = facts, .start_ns = start_ns, .is_of_one_loop = only};
+    if (only)
+        add_file(set, only);
+    for (int kind = WT_TRACE_WINDOWS; !only && kind <= WT_TRACE_ROWS; kind++)
         if (facts->first[kind].capture.trace_kind && can_have_more(set))
             add_file(set, &facts->first[kind]);
     return wt_file_set_flush(set, start_ns);
@@ -78,7 +104,8 @@ static struct wt_set_file *take_file(struct wt_file_set *set, uint16_t loop)
         file++;
     if (file == set->files + set->count) {
         file = can_have_more(set) && facts->capture.trace_kind ? add_file(set, facts) : NULL;
-    } else if (memcmp(&facts->capture, &set->facts->first[file->file->kind].capture,
+    } else if (!set->is_of_one_loop &&
+               memcmp(&facts->capture, &set->facts->first[file->file->kind].capture,
                       sizeof facts->capture) != 0) {
         struct wt_ctx_capture capture = from_start(set, facts->capture);
         wt_trace_file_add(file->file, WT_CTX_CAPTURE, &capture);
@@ -112,7 +139,7 @@ static void put_of_process(struct wt_file_set *set, const struct wt_entry *entry
 
 void wt_file_set_put(struct wt_file_set *set, const struct wt_entry *entry)
 {
-    if (entry->kind == WT_ENTRY_INCIDENT || entry->kind == WT_ENTRY_CLOSED)
+    if (!wt_is_for_files(entry))
         return;
     if (entry->loop >= WT_MAX_LOOPS) {
         put_of_process(set, entry);

@@ -7,10 +7,12 @@
 #include "loader/message.h"
 
 void wt_sinks_init(struct wt_sinks *sinks, const struct wt_options *options,
-                   const struct wt_dictionary *dictionary)
+                   const struct wt_dictionary *dictionary, struct wt_exporter *exporter)
 {
-    sinks->options = options;
-    sinks->facts.dictionary = sinks->live.dictionary = dictionary;
+    sinks->options = sinks->live.options = options;
+    sinks->facts.dictionary = dictionary;
+    sinks->live.facts = sinks->metrics.facts = &sinks->facts;
+    sinks->metrics.exporter = exporter;
 }
 
 int wt_sinks_open(struct wt_sinks *sinks, uint64_t now_ns)
@@ -21,22 +23,29 @@ int wt_sinks_open(struct wt_sinks *sinks, uint64_t now_ns)
     sinks->to_files = options->output && !options->flight.on;
     if (sinks->to_recorder)
         wt_recorder_open(&sinks->recorder, options, &sinks->facts);
-    return sinks->to_files ? wt_file_set_open(&sinks->files, options->output, &sinks->facts, now_ns)
-                           : 0;
+    return sinks->to_files
+               ? wt_file_set_open(&sinks->files, options->output, &sinks->facts, NULL, now_ns)
+               : 0;
 }
 
-void wt_sinks_put(struct wt_sinks *sinks, const struct wt_entry *entry)
+void wt_sinks_put(struct wt_sinks *sinks, const struct wt_entry *given)
 {
-    if (entry->kind == WT_ENTRY_LOOP)
-        wt_file_facts_keep(&sinks->facts, entry);
+    struct wt_entry entry = *given;
+    if (entry.loop < WT_MAX_LOOPS && entry.process == WT_ANY_PROCESS &&
+        sinks->facts.of_loop[entry.loop].capture.trace_kind)
+        entry.process = sinks->facts.of_loop[entry.loop].process;
+    if (entry.kind == WT_ENTRY_LOOP)
+        wt_file_facts_keep(&sinks->facts, &entry);
     if (sinks->to_recorder)
-        wt_recorder_put(&sinks->recorder, entry);
+        wt_recorder_put(&sinks->recorder, &entry);
     if (sinks->to_files)
-        wt_file_set_put(&sinks->files, entry);
+        wt_file_set_put(&sinks->files, &entry);
     if (sinks->options->live)
-        wt_live_put(&sinks->live, entry);
-    if (entry->kind == WT_CTX_NOTE || entry->kind == WT_CTX_LIMITS)
-        wt_file_facts_keep(&sinks->facts, entry);
+        wt_live_put(&sinks->live, &entry);
+    if (sinks->metrics.exporter)
+        wt_metrics_put(&sinks->metrics, &entry);
+    if (entry.kind != WT_ENTRY_LOOP)
+        wt_file_facts_keep(&sinks->facts, &entry);
 }
 
 static void show_progress(const struct wt_sinks *sinks, double seconds)
@@ -45,6 +54,8 @@ static void show_progress(const struct wt_sinks *sinks, double seconds)
     if (sinks->to_recorder)
         wt_progress("%.0f s: %u excerpts; SIGUSR1 makes one, Ctrl-C ends", seconds,
                     sinks->recorder.excerpts);
+    else if (!sinks->to_files)
+        wt_progress("%.0f s; Ctrl-C ends", seconds);
     else if (counts.fast)
         wt_progress("%.0f s: %" PRIu64 " written, %" PRIu64 " fast frames, %" PRIu64
                     " lost; Ctrl-C ends",
@@ -56,9 +67,12 @@ static void show_progress(const struct wt_sinks *sinks, double seconds)
 
 int wt_sinks_tick(struct wt_sinks *sinks, uint64_t now_ns)
 {
+    sinks->metrics.figures.incidents = sinks->recorder.excerpts;
+    if (sinks->metrics.exporter)
+        wt_metrics_tick(&sinks->metrics, now_ns);
     if (!sinks->options->live)
         show_progress(sinks, (double)(now_ns - sinks->start_ns) / 1e9);
-    else if (wt_live_tick(&sinks->live, now_ns))
+    else if (wt_live_tick(&sinks->live, now_ns, false))
         return wt_fail("cannot write the live view: %s", strerror(errno));
     return sinks->to_recorder ? wt_recorder_tick(&sinks->recorder, now_ns)
                               : wt_file_set_flush(&sinks->files, now_ns);
@@ -66,6 +80,8 @@ int wt_sinks_tick(struct wt_sinks *sinks, uint64_t now_ns)
 
 int wt_sinks_close(struct wt_sinks *sinks, enum wt_end end, uint64_t now_ns)
 {
+    if (sinks->options->json && now_ns)
+        wt_live_tick(&sinks->live, now_ns, true);
     wt_live_free(&sinks->live);
     int result = sinks->to_recorder ? wt_recorder_close(&sinks->recorder, now_ns)
                  : sinks->to_files  ? wt_file_set_close(&sinks->files, end, now_ns)
@@ -74,17 +90,16 @@ int wt_sinks_close(struct wt_sinks *sinks, enum wt_end end, uint64_t now_ns)
     return result;
 }
 
-void wt_sinks_put_incident(struct wt_sinks *sinks, uint64_t start_ns, uint64_t end_ns,
-                           const char *reason, ...)
+void wt_sinks_put_incident(struct wt_sinks *sinks, struct wt_incident incident, const char *reason,
+                           ...)
 {
-    struct wt_incident incident = {.start_ns = start_ns};
     va_list arguments;
     va_start(arguments, reason);
     vsnprintf(incident.reason, sizeof incident.reason, reason, arguments);
     va_end(arguments);
     wt_sinks_put(sinks, &(struct wt_entry){.kind = WT_ENTRY_INCIDENT,
                                            .loop = WT_NO_LOOP,
-                                           .time_ns = end_ns,
+                                           .time_ns = incident.end_ns,
                                            .body = &incident});
 }
 

@@ -225,7 +225,8 @@ int wt_trace_file_close(struct wt_trace_file *file, enum wt_end end, uint64_t no
     if (wt_out_file_flush(&file->ctx) && !failed)
         give_up(file, &file->ctx);
     file->failed |= failed;
-    tell_counts(file);
+    if (!file->is_quiet)
+        tell_counts(file);
     int result = file->failed ? -1 : 0;
     if (wt_out_file_close(&file->trace) | wt_out_file_close(&file->ctx))
         result = wt_fail("the trace may not have reached its disk: %s", strerror(errno));

@@ -14,6 +14,7 @@ struct wt_trace_file {
     struct wt_ctx_counts counts;
     uint64_t unflushed;    /* of counts.written */
     uint64_t losses_noted; /* in the .ctx so far */
+    bool is_quiet;         /* its counts are not told */
     bool failed;           /* from then on every record counts as lost */
 };
 

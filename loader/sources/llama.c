@@ -72,6 +72,9 @@ static int attach(void *context, const struct wt_attachment *attachment)
         &state->adapter.processes[WT_COOKIE_PROCESS(attachment->cookie)];
     struct wt_binary binary = wt_binary_open(attachment->fd, attachment->path);
     int error = 0;
+    /* A router's children come and go, and their requests are numbered as one series. */
+    wt_llama_join(&state->adapter, WT_COOKIE_PROCESS(attachment->cookie),
+                  wt_watches_many(attachment->options) ? attachment->unit : "");
     process->pid = (uint32_t)attachment->pid;
     process->born_ns = attachment->born_ns;
     for (uint16_t row = 0; row < wt_n_llama_hooks && !error; row++) {

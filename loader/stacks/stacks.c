@@ -1,22 +1,36 @@
 #include "loader/stacks/stacks.h"
 
 #include "loader/clock.h"
+#include "loader/process/events.h"
 
 #define MOST_BYTES (24 << 20)
 #define MOST_PROCESSES 48
+#define MOST_EARLIER 3
+#define MOST_MAPPED 256
 #define KEPT_FOR_NS (60 * WT_SECOND)
 #define LOOK_AGAIN_NS (100 * WT_MS)
 #define BUSY_SHARE 3 /* unwinding may take a third of a CPU, after a burst */
 #define BURST_NS (6 * WT_SECOND)
 
 struct process {
-    struct wt_unwinder unwinder;
+    struct wt_unwinder *unwinder;
+    GQueue earlier; /* unwinders for code that other code has since replaced; the latest is first */
+    GArray *mapped; /* struct wt_mapped: the latest */
     uint64_t used_ns, looked_ns, patience_ns;
 };
 
-static void free_process(void *process)
+static void free_unwinder(void *unwinder)
 {
-    wt_unwinder_free(process);
+    wt_unwinder_free(unwinder);
+    g_free(unwinder);
+}
+
+static void free_process(void *freed)
+{
+    struct process *process = freed;
+    free_unwinder(process->unwinder);
+    g_queue_clear_full(&process->earlier, free_unwinder);
+    wt_array_free(&process->mapped);
     g_free(process);
 }
 
@@ -47,21 +61,61 @@ static void drop_least_used(struct wt_stacks *stacks)
         if (!oldest || ((const struct process *)value)->used_ns < oldest->used_ns)
             oldest = value;
     if (oldest)
-        g_hash_table_remove(stacks->processes, GINT_TO_POINTER(oldest->unwinder.symbols.pid));
+        g_hash_table_remove(stacks->processes, GINT_TO_POINTER(oldest->unwinder->symbols.pid));
 }
 
-void wt_stacks_learn(struct wt_stacks *stacks, uint32_t pid)
+static struct wt_unwinder *new_unwinder(uint32_t pid)
+{
+    struct wt_unwinder *unwinder = g_new0(struct wt_unwinder, 1);
+    unwinder->symbols.pid = (pid_t)pid;
+    return unwinder;
+}
+
+static struct process *learn(struct wt_stacks *stacks, uint32_t pid)
 {
     struct process *process = find(stacks, pid);
     if (!process) {
         if (g_hash_table_size(stacks->processes) >= MOST_PROCESSES)
             drop_least_used(stacks);
         process = g_new0(struct process, 1);
-        process->unwinder.symbols.pid = (pid_t)pid;
+        process->unwinder = new_unwinder(pid);
         g_hash_table_insert(stacks->processes, GUINT_TO_POINTER(pid), process);
     }
-    wt_unwinder_update(&process->unwinder);
+    wt_unwinder_update(process->unwinder);
     process->used_ns = process->looked_ns = wt_clock_ns(CLOCK_MONOTONIC_COARSE);
+    return process;
+}
+
+static bool is_replaced(const struct process *process, const struct wt_mapped *file)
+{
+    const struct wt_module *known = wt_module_at(&process->unwinder->symbols, file->start);
+    return known && known->ino != file->ino;
+}
+
+void wt_stacks_take_news(struct wt_stacks *stacks, const struct wt_news *news)
+{
+    uint32_t pid = (uint32_t)news->pid;
+    struct process *process = find(stacks, pid);
+    bool has_replaced = false;
+    WT_EACH (const struct wt_mapped, file, news->mapped)
+        has_replaced |= process && is_replaced(process, file);
+    if (has_replaced) {
+        g_queue_push_head(&process->earlier, process->unwinder);
+        process->unwinder = new_unwinder(pid);
+        if (process->earlier.length > MOST_EARLIER)
+            free_unwinder(g_queue_pop_tail(&process->earlier));
+    }
+    process = learn(stacks, pid);
+    WT_EACH (struct wt_mapped, file, news->mapped) {
+        if (wt_count(process->mapped) == MOST_MAPPED)
+            g_array_remove_range(process->mapped, 0, MOST_MAPPED / 2);
+        WT_ADD(&process->mapped, struct wt_mapped) = *file;
+    }
+}
+
+void wt_stacks_forget(struct wt_stacks *stacks, uint32_t pid)
+{
+    g_hash_table_remove(stacks->processes, GUINT_TO_POINTER(pid));
 }
 
 static gboolean is_unused(void *pid, void *process, void *now_ns)
@@ -83,15 +137,15 @@ static void know_code_at(struct wt_stacks *stacks, uint32_t pid, uint64_t ip)
     struct process *process = find(stacks, pid);
     uint64_t now_ns = wt_clock_ns(CLOCK_MONOTONIC_COARSE);
     if (!process) {
-        wt_stacks_learn(stacks, pid);
+        learn(stacks, pid);
         return;
     }
     process->used_ns = now_ns;
     if (now_ns - process->looked_ns < process->patience_ns ||
-        wt_module_at(&process->unwinder.symbols, ip))
+        wt_module_at(&process->unwinder->symbols, ip))
         return;
-    wt_stacks_learn(stacks, pid);
-    process->patience_ns = wt_module_at(&process->unwinder.symbols, ip)
+    learn(stacks, pid);
+    process->patience_ns = wt_module_at(&process->unwinder->symbols, ip)
                                ? 0
                                : CLAMP(2 * process->patience_ns, LOOK_AGAIN_NS, 50 * LOOK_AGAIN_NS);
 }
@@ -110,8 +164,13 @@ struct wt_stack_copy *wt_stack_copy(struct wt_stacks *stacks,
         return NULL;
     know_code_at(stacks, message->task.pid, raw->ip);
     struct wt_stack_copy *copy = g_rc_box_new(struct wt_stack_copy);
-    *copy = (struct wt_stack_copy){
-        stacks, message->task.pid, 0, raw->ip, raw->sp, g_memdup2(raw, sizeof *raw + raw->size)};
+    *copy = (struct wt_stack_copy){stacks,
+                                   message->task.pid,
+                                   0,
+                                   message->time_ns,
+                                   raw->ip,
+                                   raw->sp,
+                                   g_memdup2(raw, sizeof *raw + raw->size)};
     stacks->bytes += raw->size;
     if (stacks->bytes > MOST_BYTES && !wt_stack_id(copy))
         drop_bytes(copy);
@@ -144,6 +203,54 @@ static uint32_t name_frames(struct wt_stacks *stacks, struct wt_symbols *symbols
     return wt_intern(stacks->dictionary, WT_CTX_STACK, &stack);
 }
 
+/* The mappings of an address on each side of a time. */
+struct sighting {
+    uint64_t address, time_ns;
+    const struct wt_mapped *then, *later;
+};
+
+static void consider(struct sighting *sighting, const struct wt_mapped *file)
+{
+    if (sighting->address >= file->start && sighting->address < file->end && file->ino &&
+        !sighting->later)
+        *(file->time_ns <= sighting->time_ns ? &sighting->then : &sighting->later) = file;
+}
+
+/* Whether a module is the code that was at an address then, as far as the kernel's events tell. */
+static bool was_there(const struct process *process, const struct wt_module *module,
+                      uint64_t address, const struct wt_stack_copy *copy)
+{
+    struct sighting sighting = {address, copy->time_ns - copy->stacks->offset_ns, NULL, NULL};
+    WT_EACH (const struct wt_mapped, file, process->mapped)
+        consider(&sighting, file);
+    WT_EACH (const struct wt_process_event, untold, copy->stacks->family->events)
+        if (untold->pid == (pid_t)copy->pid)
+            consider(&sighting, &untold->is);
+    return !module || (sighting.then ? module->ino == sighting.then->ino
+                                     : !sighting.later || module->ino != sighting.later->ino);
+}
+
+/* With the binaries that the process had when the copy was made; NULL if we no longer have them. */
+static struct wt_unwound *unwind_as_it_was(const struct process *process,
+                                           const struct wt_stack_copy *copy,
+                                           struct wt_unwinder **used)
+{
+    wt_events_read(copy->stacks->family);
+    for (GList first = {process->unwinder, process->earlier.head, NULL}, *at = &first; at;
+         at = at->next) {
+        *used = at->data;
+        struct wt_unwound *stack = wt_unwind(*used, copy->raw);
+        uint32_t good = 0;
+        while (stack && good < stack->depth &&
+               was_there(process, wt_module_at(&(*used)->symbols, stack->addresses[good]),
+                         stack->addresses[good], copy))
+            good++;
+        if (stack && good == stack->depth)
+            return stack;
+    }
+    return NULL;
+}
+
 uint32_t wt_stack_id(struct wt_stack_copy *copy)
 {
     if (!copy || !copy->raw)
@@ -151,13 +258,14 @@ uint32_t wt_stack_id(struct wt_stack_copy *copy)
     struct wt_stacks *stacks = copy->stacks;
     struct process *process = find(stacks, copy->pid);
     uint64_t began_ns = wt_clock_ns(CLOCK_MONOTONIC);
+    struct wt_unwinder *unwinder;
     struct wt_unwound *unwound = process && stacks->busy_until_ns < began_ns + BURST_NS
-                                     ? wt_unwind(&process->unwinder, copy->raw)
+                                     ? unwind_as_it_was(process, copy, &unwinder)
                                      : NULL;
     if (!unwound)
         return 0;
     if (!wt_dictionary_use(stacks->dictionary, unwound->id))
-        unwound->id = name_frames(stacks, &process->unwinder.symbols, unwound);
+        unwound->id = name_frames(stacks, &unwinder->symbols, unwound);
     stacks->busy_until_ns = MAX(stacks->busy_until_ns, began_ns) +
                             BUSY_SHARE * (wt_clock_ns(CLOCK_MONOTONIC) - began_ns);
     drop_bytes(copy);
@@ -167,23 +275,23 @@ uint32_t wt_stack_id(struct wt_stack_copy *copy)
 bool wt_stack_spins(const struct wt_stack_copy *copy)
 {
     struct process *process = copy ? find(copy->stacks, copy->pid) : NULL;
-    return process && wt_spins_at(&process->unwinder.symbols, copy->ip);
+    return process && wt_spins_at(&process->unwinder->symbols, copy->ip);
 }
 
 static enum wt_code_kind kind_at(const struct process *process, uint64_t address)
 {
-    const struct wt_module *module = wt_module_at(&process->unwinder.symbols, address);
+    const struct wt_module *module = wt_module_at(&process->unwinder->symbols, address);
     return module ? module->kind : WT_CODE_OTHER;
 }
 
 enum wt_code_kind wt_stack_code_kind(const struct wt_stack_copy *copy)
 {
     struct process *process = copy ? find(copy->stacks, copy->pid) : NULL;
-    if (!process || !process->unwinder.symbols.has_driver)
+    if (!process || !process->unwinder->symbols.has_driver)
         return WT_CODE_OTHER;
     enum wt_code_kind kind = kind_at(process, copy->ip);
     const struct wt_unwound *stack =
-        kind == WT_CODE_SYSTEM && copy->raw ? wt_unwind(&process->unwinder, copy->raw) : NULL;
+        kind == WT_CODE_SYSTEM && copy->raw ? wt_unwind(process->unwinder, copy->raw) : NULL;
     for (uint32_t i = 1; stack && kind == WT_CODE_SYSTEM && i < stack->depth; i++)
         kind = kind_at(process, stack->addresses[i]);
     return kind;

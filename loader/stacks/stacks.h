@@ -3,30 +3,33 @@
 #ifndef WT_LOADER_STACKS_STACKS_H
 #define WT_LOADER_STACKS_STACKS_H
 
+#include "loader/process/family.h"
 #include "loader/stacks/module.h"
 #include "loader/stacks/unwind.h"
 
 struct wt_stacks {
     struct wt_dictionary *dictionary;
-    GHashTable *processes;  /* by pid */
-    size_t bytes;           /* in the copies that wait */
-    uint64_t busy_until_ns; /* a leaky bucket for the time that unwinding takes */
+    struct wt_family *family; /* these two are set before the first copy */
+    uint64_t offset_ns;       /* from the family's clock to that of the stamps */
+    GHashTable *processes;    /* by pid */
+    size_t bytes;             /* in the copies that wait */
+    uint64_t busy_until_ns;   /* a leaky bucket for the time that unwinding takes */
 };
 
 /* Counts its references. */
 struct wt_stack_copy {
     struct wt_stacks *stacks;
     uint32_t pid, id;
-    uint64_t ip, sp;
+    uint64_t time_ns, ip, sp;
     struct wt_raw_stack *raw; /* NULL once it has been unwound */
 };
 
 void wt_stacks_init(struct wt_stacks *stacks, struct wt_dictionary *dictionary);
 void wt_stacks_free(struct wt_stacks *stacks);
 
-/* Opens a process's binaries now, or looks for new ones, since it may be gone when they are needed.
- */
-void wt_stacks_learn(struct wt_stacks *stacks, uint32_t pid);
+/* Opens a process's new binaries now, since it may be gone when they are needed. */
+void wt_stacks_take_news(struct wt_stacks *stacks, const struct wt_news *news);
+void wt_stacks_forget(struct wt_stacks *stacks, uint32_t pid);
 
 /* Closes the binaries of processes that have not been needed for a while. */
 void wt_stacks_trim(struct wt_stacks *stacks);

@@ -36,7 +36,8 @@ static const char *read_all(struct wt_evidence *evidence, struct wt_cursor *at,
             return foreign;
         named |= record->kind == WT_CTX_TRACE_ID;
         wt_evidence_add(evidence, record);
-    } while (wt_cursor_next(at, kinds | WT_CTX_BIT(TRACE_ID) | WT_CTX_BIT(COUNTS)));
+    } while (
+        wt_cursor_next(at, kinds | WT_CTX_BIT(TRACE_ID) | WT_CTX_BIT(COUNTS) | WT_CTX_BIT(GAP)));
     if (trace.has_record && !named)
         return evidence->counts.end ? foreign : "it ends before it names its trace";
     return at->source.failed ? "it could not be read to its end" : NULL;

@@ -19,6 +19,7 @@ static void put_capture(json_object *facts, const struct wt_evidence *evidence)
     const struct wt_ctx_capture *capture = &evidence->capture;
     wt_put_text(facts, "source", capture->source);
     wt_put_text(facts, "comm", capture->comm);
+    wt_put_text(facts, "unit", *capture->unit ? capture->unit : NULL);
     wt_put_text(facts, "exe", capture->exe);
     wt_put_text(facts, "kernel_release", capture->kernel_release);
     wt_put_text(facts, "tracer_version", capture->tracer_version);
@@ -38,6 +39,13 @@ json_object *wt_new_result(const struct wt_trace *trace)
     wt_put_text(result, "file", trace->source.name);
     wt_put_text(result, "kind", wt_run_is_frames(&trace->run) ? "frames" : "windows");
     wt_put_number(result, "lost", evidence->present ? (double)evidence->counts.lost : NAN);
+    json_object *gaps = wt_put_array(result, "gaps");
+    WT_EACH_VALUE (const struct wt_ctx_gap, gap, &evidence->gaps) {
+        json_object *item = wt_append_object(gaps);
+        wt_put_number(item, "pid", gap->pid ? (double)gap->pid : NAN);
+        wt_put_number(item, "start_unix_s", wt_unix_seconds(evidence, gap->start_ns));
+        wt_put_number(item, "end_unix_s", wt_unix_seconds(evidence, gap->end_ns));
+    }
     if (evidence->present)
         put_capture(wt_put_object(result, "capture"), evidence);
     else

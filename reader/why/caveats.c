@@ -1,5 +1,7 @@
 /* The notes under the verdict, on what the capture lacks. */
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "reader/output/figures.h"
 #include "reader/why/verdict.h"
@@ -28,6 +30,23 @@ static const char *note_on_end(uint32_t end)
                                  : NULL;
 }
 
+char *wt_describe_gaps(const struct wt_evidence *evidence)
+{
+    struct wt_blind_time blind = wt_blind_time(evidence);
+    if (!blind.longest)
+        return NULL;
+    double ended_s =
+        fmax(wt_to_ms(blind.longest->end_ns) - wt_to_ms(evidence->capture.start_ns), 0) / 1e3;
+    char whose[32] = "any process";
+    if (blind.longest->pid)
+        snprintf(whose, sizeof whose, "process %u", blind.longest->pid);
+    return g_strdup_printf("The capture was blind for %s, in %.0f gap%s between new code or a new "
+                           "process and the attach; the longest, in %s, ended %.3f s in. Windows "
+                           "and frames there are not counted, even as lost.",
+                           WT_DURATION(blind.ms), blind.count, WT_PLURAL(blind.count), whose,
+                           ended_s);
+}
+
 GPtrArray *wt_caveats(const struct wt_findings *findings)
 {
     const struct wt_evidence *evidence = &findings->run->evidence;
@@ -44,6 +63,8 @@ GPtrArray *wt_caveats(const struct wt_findings *findings)
             g_strdup_printf(
                 "%" PRIu64 " %s%s got lost and may hide a stall. Capture with a larger --ring-kib.",
                 counts->lost, wt_unit_of(findings), WT_PLURAL(counts->lost)));
+    if (wt_map_count(&evidence->gaps))
+        g_ptr_array_add(caveats, wt_describe_gaps(evidence));
     if (counts->context_lost)
         g_ptr_array_add(caveats,
                         g_strdup_printf("%" PRIu64

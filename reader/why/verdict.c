@@ -248,7 +248,8 @@ static void write_empty(const struct writer *writer)
     if (writer->breakdown->prompt_count > 0)
         WRITE(writer, " It has only prompts: %.0f, in %s.", writer->breakdown->prompt_count,
               WT_DURATION(writer->breakdown->groups[WT_SPANS_PROMPT].total.ms));
-    else if (evidence->present && !evidence->counts.lost && wt_range_is_all(evidence->range))
+    else if (evidence->present && !evidence->counts.lost && !wt_map_count(&evidence->gaps) &&
+             wt_range_is_all(evidence->range))
         WRITE(writer, wt_map_count(&evidence->notes)
                           ? " The notes below say more."
                           : " The target was idle: capture while it works.");
@@ -270,6 +271,11 @@ static void write_blindness(const struct writer *writer)
               "Too much is missing to judge by: %" PRIu64
               " %ss were lost. Capture with a larger --ring-kib.",
               findings->run->evidence.counts.lost, writer->unit);
+    else if (blindness == WT_BLIND_GAPS)
+        WRITE(writer,
+              "Too much is missing to judge by: the capture was blind for %s, while it attached to "
+              "new code. Start the program through the tracer, which holds it meanwhile.",
+              WT_DURATION(wt_blind_time(&findings->run->evidence).loops_ms));
     else if (blindness == WT_BLIND_UNWATCHED)
         WRITE(writer, "Some causes were not watched, and the notes below say why: capture on a "
                       "kernel that has what they name.");
@@ -337,6 +343,11 @@ static void write_asides(const struct writer *writer)
     if (findings->pause)
         WRITE(writer, " It has been idle since %s, waiting for input.",
               CLOCK_AT(writer, findings->pause->is->start_ns));
+    struct wt_blind_time blind = wt_blind_time(&findings->run->evidence);
+    if (findings->blindness != WT_BLIND_GAPS &&
+        (findings->judged.count > 0 ? blind.of_loops : blind.count) > 0)
+        WRITE(writer, " It was blind for %s, while it attached to new code.",
+              WT_DURATION(findings->judged.count > 0 ? blind.loops_ms : blind.ms));
     if (loading->ms >= WT_STALL_MS)
         WRITE(writer, " Loading, in the first %s, is left out of this.", WT_DURATION(loading->ms));
 }

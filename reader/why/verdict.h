@@ -10,6 +10,9 @@ GString *wt_verdict(const struct wt_findings *findings);
 /* Sentences on what the capture lacks. */
 GPtrArray *wt_caveats(const struct wt_findings *findings);
 
+/* One of those, or NULL. The caller frees it. */
+char *wt_describe_gaps(const struct wt_evidence *evidence);
+
 /* "window" or "frame". */
 static inline const char *wt_unit_of(const struct wt_findings *findings)
 {

@@ -26,13 +26,20 @@ static void take_load(void *drain, uint16_t loop, struct wt_ctx_load load)
     (void)drain, (void)loop, (void)load;
 }
 
+static void take_start(void *drain, uint32_t process, uint64_t time_ns)
+{
+    (void)drain, (void)process, (void)time_ns;
+}
+
 static void begin(void)
 {
     memset(&adapter, 0, sizeof adapter);
     memset(&capture, 0, sizeof capture);
     shares.count = 0;
     wt_llama_adapter_init(&adapter, &capture,
-                          (struct wt_outlet){take_window, take_load, NULL, NULL});
+                          (struct wt_outlet){take_window, take_load, take_start, NULL, NULL});
+    for (uint32_t process = 0; process < WT_MAX_PROCESSES; process++)
+        wt_llama_join(&adapter, process, "");
 }
 
 static void end(void)

@@ -56,6 +56,7 @@ Limits = _kind(12, "Limits", "time_ns:Q quota_us:Q period_us:Q allowed_cpus:I on
                " affinity:text")
 Hang = _kind(13, "Hang", "start_ns:Q time_ns:Q tid:I state:I stack:I span_kind:I")
 Note = _kind(14, "Note", "time_ns:Q text:text")
+Gap = _kind(25, "Gap", "start_ns:Q end_ns:Q pid:I has_loop:I")
 
 
 def _format(code, text_size):
