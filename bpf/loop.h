@@ -100,7 +100,11 @@ static __always_inline uint32_t read_totals_into(struct wt_totals *totals,
 #pragma clang loop unroll(disable)
         for (int state = 0; state < WT_N_CAUSES; state++)
             totals->state_ns[state] = thread->state_ns[state];
-        totals->state_ns[WT_CAUSE_ON_CPU] += target_now(capture) - thread->since_ns;
+        uint64_t now = target_now(capture), running_ns = now - thread->since_ns;
+        uint64_t fault_ns = running_ns - growth(thread->fault_debt_ns, running_ns);
+        totals->state_ns[WT_CAUSE_ON_CPU] += running_ns - fault_ns;
+        totals->state_ns[WT_CAUSE_PAGE_FAULT] += fault_ns;
+        thread->totals_read_ns = now;
         if (version == thread->version)
             break;
     }

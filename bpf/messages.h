@@ -24,6 +24,8 @@ enum wt_message_kind {
     WT_MESSAGE_RUNS,    /* these two are about the stretch that comes next for their thread */
     WT_MESSAGE_FILE,
     WT_MESSAGE_STRETCH,
+    WT_MESSAGE_FAULT, /* struct wt_file_message, for the fault that it has just waited in; no mode
+                         means swap */
     WT_MESSAGE_STOP,
     WT_MESSAGE_THREAD,
     WT_MESSAGE_REQUEST, /* these three are about the span that comes next for their loop

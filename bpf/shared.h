@@ -14,7 +14,8 @@
 #define WT_ID_SLOTS 1024
 #define WT_TARGET_SLOTS 8192
 #define WT_MAX_FILES 512
-#define WT_FREE_SLOT 1 /* the id in a loop's slot that the loader has made free again */
+#define WT_MINOR_FAULT_PERIOD 251 /* one in so many has its file looked up */
+#define WT_FREE_SLOT 1            /* the id in a loop's slot that the loader has made free again */
 #define WT_PLACES 8
 #define WT_COMM 16
 #define WT_NO_LOOP 0xffff
@@ -111,8 +112,8 @@ struct wt_thread {
     uint32_t version; /* changes with state_ns */
     uint32_t tgid, is_loop;
     uint32_t hops; /* wake-ups between it and a target; 0 for a target's own */
-    uint32_t in_fault;
-    uint32_t in_memory; /* WT_CAUSE_RECLAIM or WT_CAUSE_COMPACTION, or 0 */
+    uint32_t has_blocked_in_fault;
+    uint32_t in_memory; /* WT_CAUSE_RECLAIM or WT_CAUSE_COMPACTION; else WT_CAUSE_ON_CPU, 0 */
     uint32_t cpu;       /* that it last left */
     uint64_t useful_ns; /* when it last woke a thread that is watched */
     uint64_t state_ns[WT_N_CAUSES];
@@ -120,19 +121,23 @@ struct wt_thread {
     uint64_t steal_ns;   /* its CPU's total, at since_ns */
     uint64_t read_bytes; /* the kernel's count, plus 1 so that 0 is "not read yet" */
 
-    uint64_t fault_address, fault_base_ns, fault_base_bytes;
-    struct wt_file_key brief_file; /* of the last brief fault that was looked up, and when */
-    uint64_t brief_file_ns;
+    uint64_t major_faults, minor_faults; /* the same */
+    uint64_t faults_at_tick;
+    uint64_t
+        fault_debt_ns; /* of a sample in a fault, what its next time on the CPU is to make up */
+    uint64_t totals_read_ns;  /* its account up to then is in a span already */
+    uint64_t placed_fault_ns; /* of its time in faults, what has been put down to a file */
+    uint64_t placed_bytes, placed_minor; /* the same for `read_bytes` and `minor_faults` */
 
     uint64_t return_at,
         return_address; /* on its stack, where a return probe of ours has put another */
 
     /* While it is off the CPU. */
-    uint64_t ip, sp, file;
-    int32_t syscall;
-    uint8_t awaits_any;      /* see struct wt_stretch_message */
-    uint8_t is_stuck;        /* uninterruptible, and not for I/O */
-    uint16_t is_wakers_file; /* it polls, and `file` is what its waker wrote to */
+    uint64_t ip, sp;
+    uint64_t wakers_file;        /* it polls, and this is what its waker wrote to */
+    int32_t syscall, descriptor; /* the second is -1 unless it waits on one */
+    uint32_t awaits_any;         /* see struct wt_stretch_message */
+    uint32_t is_stuck;           /* uninterruptible, and not for I/O */
     uint64_t cfs_rq, throttled_clock_ns;
     struct wt_task_facts successor; /* that took its CPU */
     struct wt_wake_up woken;

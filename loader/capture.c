@@ -187,6 +187,7 @@ static void rest(struct capture *capture, uint64_t ns, bool is_noisy)
 
 static int tick(struct capture *capture, uint64_t now_ns)
 {
+    wt_kernel_tick(&capture->kernel, &capture->programs, now_ns);
     wt_drain_tick(&capture->drain, now_ns);
     if (capture->family->root)
         mention_silence(capture, now_ns);

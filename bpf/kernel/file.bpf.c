@@ -2,7 +2,7 @@
  *
  * Naming what a thread waited on, while it still has that open.
  */
-#include "bpf/kernel/types.h"
+#include "bpf/kernel/thread.h"
 
 #include <bpf/bpf_endian.h>
 
@@ -88,12 +88,12 @@ static __always_inline void read_peer(struct wt_file_message *message, const str
         bpf_core_read(message->address, sizeof message->address, &common->skc_v6_daddr);
 }
 
-__noinline int wt_send_file(uint32_t tid, uint64_t address, uint32_t is_the_peers)
+__noinline int wt_send_file(uint32_t kind, uint32_t tid, uint64_t address, uint32_t is_the_peers)
 {
     const struct file *file = (const struct file *)address;
     struct wt_capture *capture = the_capture();
     struct wt_file_message *message =
-        capture ? reserve_context(capture, WT_MESSAGE_FILE, tid, sizeof *message) : NULL;
+        capture ? reserve_context(capture, (uint16_t)kind, tid, sizeof *message) : NULL;
     if (!capture || !message)
         return 0;
     __builtin_memset(&message->mode, 0, sizeof *message - sizeof message->head);

@@ -108,13 +108,21 @@ int on_tick(struct bpf_perf_event_data *event)
     struct user_regs regs = user_regs_of(task);
     uint64_t now = target_now(capture);
     bool in_user_space = regs.ip == PT_REGS_IP(&event->regs);
-    if (regs.syscall >= 0 || in_user_space)
-        thread->in_fault = 0;
+    uint64_t faults = task->maj_flt + task->min_flt, unread_from_ns = thread->totals_read_ns;
     if (in_user_space)
         thread->in_memory = 0;
+    /* An interrupt or a probe enters the kernel in the same way, but moves no counter. */
+    bool in_fault = !in_user_space && regs.syscall < 0 && !thread->in_memory &&
+                    faults != thread->faults_at_tick;
+    thread->faults_at_tick = faults;
+    if (in_fault) { /* the sample stands for the time before it, as far as no span has that yet */
+        if (unread_from_ns > thread->since_ns)
+            settle(capture, thread, task, unread_from_ns);
+        thread->fault_debt_ns = min_u64(thread->fault_debt_ns, WT_SAMPLE_NS) + WT_SAMPLE_NS;
+    }
     settle(capture, thread, task, now);
-    report_if_due(thread, now);
-    wt_send_stack(WT_MESSAGE_SAMPLE, running_state(thread), now,
+    report_if_due(thread, task, now);
+    wt_send_stack(WT_MESSAGE_SAMPLE, in_fault ? WT_CAUSE_PAGE_FAULT : thread->in_memory, now,
                   thread->is_loop || within_ration(&capture->worker_stacks_ns, now, WORKER_STACK_NS,
                                                    WT_SECOND / 4));
     return 0;

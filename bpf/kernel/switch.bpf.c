@@ -6,11 +6,7 @@
 #include "bpf/kernel/stack.h"
 #include "bpf/kernel/throttle.h"
 
-#define NOTABLE_NS (100 * WT_US) /* a shorter wait is the cost of waking, and has no rival */
 #define FOLLOW_FOR_NS (120 * WT_SECOND)
-
-/* In file.bpf.c. */
-int wt_send_file(uint32_t tid, uint64_t address, uint32_t is_the_peers);
 
 /* The tasks that have had one CPU for a notable time. */
 struct cpu_history {
@@ -50,25 +46,18 @@ static __always_inline void send_blocked_stack(struct wt_thread *thread, uint64_
         *slot = place;
 }
 
-static long note_mapping(struct task_struct *task, struct vm_area_struct *area, uint64_t *file)
-{
-    (void)task;
-    *file = (uint64_t)BPF_CORE_READ(area, vm_file);
-    return 0;
-}
-
 /* A poll on a single descriptor names it; on more, its waker does. */
-static __always_inline uint64_t file_waited_on(const struct task_struct *task,
-                                               const struct user_regs *regs)
+static __always_inline int32_t descriptor_waited_on(const struct user_regs *regs,
+                                                    enum wt_call_kind call)
 {
-    if (wt_call_has_descriptor(wt_call_kind(regs->syscall)))
-        return file_of(task, regs->first_argument);
-    int descriptor;
+    if (wt_call_has_descriptor(call))
+        return (int32_t)regs->first_argument;
+    int32_t descriptor;
     bool polls_one = wt_is_plain_poll(regs->syscall) && regs->second_argument == 1;
     return polls_one && !bpf_probe_read_user(&descriptor, sizeof descriptor,
                                              (const void *)regs->first_argument)
-               ? file_of(task, (uint64_t)descriptor)
-               : 0;
+               ? descriptor
+               : -1;
 }
 
 static __always_inline void block(struct wt_thread *thread, struct task_struct *task,
@@ -76,9 +65,9 @@ static __always_inline void block(struct wt_thread *thread, struct task_struct *
 {
     struct wt_blocked blocked = {
         .stopped = task->__state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
-                   BPF_CORE_READ_BITFIELD_PROBED(task, frozen),
-        .io_wait = BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait),
-        .in_fault = thread->in_fault,
+                   BPF_CORE_READ_BITFIELD(task, frozen),
+        .io_wait = BPF_CORE_READ_BITFIELD(task, in_iowait),
+        .in_fault = regs->syscall < 0,
         .uninterruptible = task->__state & TASK_UNINTERRUPTIBLE,
         .syscall = regs->syscall,
         .second_argument = regs->second_argument,
@@ -89,26 +78,23 @@ static __always_inline void block(struct wt_thread *thread, struct task_struct *
     thread->syscall = (int32_t)regs->syscall;
     thread->ip = regs->ip;
     thread->sp = regs->sp;
-    uint64_t file = thread->in_fault ? 0 : file_waited_on(task, regs);
-    if (thread->state == WT_CAUSE_PAGE_FAULT && blocked.io_wait &&
-        !bpf_find_vma(task, thread->fault_address, note_mapping, &file, 0) && !file)
-        thread->state = WT_CAUSE_SWAP;
-    thread->file = file;
-    thread->awaits_any = !file && wt_call_kind(regs->syscall) == WT_CALL_POLLS;
+    enum wt_call_kind call = wt_call_kind(regs->syscall);
+    thread->descriptor = descriptor_waited_on(regs, call);
+    thread->awaits_any = thread->descriptor < 0 && call == WT_CALL_POLLS;
+    if (regs->syscall >= 0) /* what it has read in calls is no fault's */
+        thread->placed_bytes = thread->read_bytes;
+    thread->has_blocked_in_fault |= thread->state == WT_CAUSE_PAGE_FAULT;
     send_blocked_stack(thread, now);
 }
 
 static __noinline void switch_out(struct wt_capture *capture, struct task_struct *task,
-                                  bool preempted, const struct task_struct *next)
+                                  bool preempted, const struct task_struct *next, uint64_t now)
 {
     uint32_t tid = (uint32_t)task->pid;
     struct wt_thread *thread = thread_of(tid);
     if (!thread)
         return;
-    uint64_t now = target_now(capture);
     struct user_regs regs = user_regs_of(task);
-    if (regs.syscall >= 0) /* a fault that ends in a signal has no closing event */
-        thread->in_fault = 0;
     settle(capture, thread, task, now);
     bool is_stale = now - thread->useful_ns > FOLLOW_FOR_NS &&
                     target_index(capture, thread->tgid) == NOT_A_TARGET;
@@ -117,9 +103,9 @@ static __noinline void switch_out(struct wt_capture *capture, struct task_struct
         forget_thread(capture, tid);
         return;
     }
-    report_if_due(thread, now);
+    report_if_due(thread, task, now);
     thread->cpu = bpf_get_smp_processor_id();
-    thread->is_wakers_file = false;
+    thread->wakers_file = 0;
     const struct throttle *throttle = watch_throttle(task, now);
     if (throttle) {
         thread->cfs_rq = throttle->cfs_rq;
@@ -145,6 +131,17 @@ static __always_inline void send_runs(struct wt_capture *capture, const struct w
     if (thread->state != WT_CAUSE_RUN_QUEUE || thread->cpu == bpf_get_smp_processor_id())
         message->successor.tid = 0;
     submit(capture, message, sizeof *message);
+}
+
+static __always_inline void send_file(const struct wt_thread *thread,
+                                      const struct task_struct *task)
+{
+    uint64_t file = thread->wakers_file;
+    if (!file && thread->syscall >= 0 && thread->descriptor >= 0 &&
+        thread->state != WT_CAUSE_RUN_QUEUE)
+        file = file_of(task, (uint64_t)thread->descriptor);
+    if (file)
+        wt_send_file(WT_MESSAGE_FILE, (uint32_t)task->pid, file, thread->wakers_file != 0);
 }
 
 struct stretch {
@@ -174,13 +171,13 @@ static __always_inline void send_stretch(struct wt_capture *capture, const struc
 }
 
 static __noinline void switch_in(struct wt_capture *capture, const struct task_struct *task,
-                                 const struct cpu_history *cpu)
+                                 const struct cpu_history *cpu, uint64_t now)
 {
     uint32_t tid = (uint32_t)task->pid;
     struct wt_thread *thread = thread_of(tid);
     if (!thread)
         return;
-    uint64_t now = target_now(capture), length = end_stretch(thread, now), ready = length;
+    uint64_t length = end_stretch(thread, now), ready = length;
     /* A wake-up can come before the thread has quite left its CPU. */
     if (thread->state != WT_CAUSE_RUN_QUEUE)
         ready = thread->woken.time_ns ? min_u64(growth(thread->woken.time_ns, now), length) : 0;
@@ -195,8 +192,7 @@ static __noinline void switch_in(struct wt_capture *capture, const struct task_s
         (length && within_ration(&thread->brief_stretches_ns, now, WT_MS / 2, WT_SECOND / 10))) {
         if (ready - stretch.throttled_ns >= NOTABLE_NS)
             send_runs(capture, thread, tid, cpu);
-        if (thread->file && thread->state != WT_CAUSE_RUN_QUEUE)
-            wt_send_file(tid, thread->file, thread->is_wakers_file);
+        send_file(thread, task);
         send_stretch(capture, thread, task, &stretch);
     }
     thread->state = WT_CAUSE_ON_CPU;
@@ -215,9 +211,14 @@ int on_switch(const uint64_t *arguments)
     if (!capture || !cpu)
         return 0;
     note_run(capture, cpu, previous);
-    if (is_watched(capture, (uint32_t)previous->pid, (uint32_t)previous->tgid))
-        switch_out(capture, previous, arguments[0] & 1, next);
-    if (is_watched(capture, (uint32_t)next->pid, (uint32_t)next->tgid))
-        switch_in(capture, next, cpu);
+    bool leaves = is_watched(capture, (uint32_t)previous->pid, (uint32_t)previous->tgid);
+    bool comes = is_watched(capture, (uint32_t)next->pid, (uint32_t)next->tgid);
+    if (!leaves && !comes)
+        return 0;
+    uint64_t now = target_now(capture);
+    if (leaves)
+        switch_out(capture, previous, arguments[0] & 1, next, now);
+    if (comes)
+        switch_in(capture, next, cpu, now);
     return 0;
 }

@@ -42,6 +42,14 @@ __weak __noinline uint32_t wt_pid_in_namespace(uint64_t address, uint64_t namesp
     return 0;
 }
 
+/* Plain loads: a helper's call costs as much as the rest of a switch's bookkeeping. */
+static __always_inline void copy_name(char to[static WT_COMM], const struct task_struct *task)
+{
+    const uint64_t *words = (const uint64_t *)task->comm;
+    ((uint64_t *)to)[0] = words[0];
+    ((uint64_t *)to)[1] = words[1];
+}
+
 static __always_inline void describe_task(struct wt_task_facts *facts,
                                           const struct wt_capture *capture,
                                           const struct task_struct *task)
@@ -55,8 +63,8 @@ static __always_inline void describe_task(struct wt_task_facts *facts,
     facts->allowed_cpus = (uint16_t)task->nr_cpus_allowed;
     facts->policy = (uint8_t)task->policy;
     facts->priority = (uint8_t)(task->static_prio - MAX_RT_PRIO);
-    bpf_core_read(facts->thread, WT_COMM, &task->comm);
-    bpf_core_read(facts->process, WT_COMM, &leader->comm);
+    copy_name(facts->thread, task);
+    copy_name(facts->process, leader);
 }
 
 /* The address of the struct file, or 0. */

@@ -15,6 +15,9 @@
 /* In report.bpf.c. Sends what the running thread has added to its account. */
 int wt_report_current_thread(uint64_t now, uint32_t oom_killed);
 
+/* In file.bpf.c. `kind` is WT_MESSAGE_FILE or WT_MESSAGE_FAULT. */
+int wt_send_file(uint32_t kind, uint32_t tid, uint64_t address, uint32_t is_the_peers);
+
 /* The process's index, or NOT_A_TARGET. */
 static __always_inline uint32_t target_index(const struct wt_capture *capture, uint32_t tgid)
 {
@@ -74,13 +77,6 @@ static __always_inline void charge(struct wt_thread *thread, uint64_t state, uin
         thread->state_ns[state] += ns;
 }
 
-static __always_inline uint32_t running_state(const struct wt_thread *thread)
-{
-    return thread->in_memory  ? thread->in_memory
-           : thread->in_fault ? WT_CAUSE_PAGE_FAULT
-                              : WT_CAUSE_ON_CPU;
-}
-
 /* Ends the thread's stretch at `now`, and returns its length. */
 static __always_inline uint64_t end_stretch(struct wt_thread *thread, uint64_t now)
 {
@@ -123,30 +119,60 @@ static __always_inline void take_steal(struct wt_capture *capture, struct wt_thr
     submit(capture, message, sizeof *message);
 }
 
+/* Adds to a process's total how far a thread's counter has moved. `seen` is 1 more
+ * than the counter, so that 0 is "not read yet". */
+static __always_inline void pass_on(uint64_t *total, uint64_t *seen, uint64_t count)
+{
+    uint64_t more = *seen ? growth(*seen, count + 1) : 0;
+    *seen = count + 1;
+    if (total && more)
+        __sync_fetch_and_add(total, more);
+}
+
+/* Global, so that it is verified once. */
+__weak __noinline int wt_count_faults(uint32_t tid, uint64_t major, uint64_t minor,
+                                      uint64_t read_bytes)
+{
+    struct wt_capture *capture = the_capture();
+    struct wt_thread *thread = bpf_map_lookup_elem(&wt_threads, &tid);
+    if (!capture || !thread)
+        return 0;
+    uint32_t index = target_index(capture, thread->tgid);
+    struct wt_process *process = index == NOT_A_TARGET ? NULL : process_at(capture, index);
+    if (!thread->minor_faults) {
+        thread->placed_minor = minor + 1;
+        thread->placed_bytes = read_bytes + 1;
+    }
+    pass_on(process ? &process->major_faults : NULL, &thread->major_faults, major);
+    pass_on(process ? &process->minor_faults : NULL, &thread->minor_faults, minor);
+    pass_on(process ? &process->disk_bytes : NULL, &thread->read_bytes, read_bytes);
+    return 0;
+}
+
 /* Brings a running thread's account up to `now`. */
 static __always_inline void settle(struct wt_capture *capture, struct wt_thread *thread,
                                    const struct task_struct *task, uint64_t now)
 {
-    charge(thread, running_state(thread), end_stretch(thread, now));
+    uint64_t length = end_stretch(thread, now), other_ns = growth(thread->fault_debt_ns, length);
+    thread->fault_debt_ns -= length - other_ns;
+    thread->state_ns[WT_CAUSE_PAGE_FAULT] += length - other_ns;
+    charge(thread, thread->in_memory, other_ns);
     thread->tgid = (uint32_t)task->tgid;
     take_steal(capture, thread, task, now);
-    if (!sees_disk_bytes())
-        return;
-    uint64_t read_bytes = task->ioac.read_bytes + 1;
-    uint32_t process = target_index(capture, thread->tgid);
-    if (thread->read_bytes && read_bytes > thread->read_bytes && process != NOT_A_TARGET)
-        __sync_fetch_and_add(&process_at(capture, process)->disk_bytes,
-                             read_bytes - thread->read_bytes);
-    thread->read_bytes = read_bytes;
+    uint64_t read_bytes = sees_disk_bytes() ? task->ioac.read_bytes : 0;
+    if (task->maj_flt + task->min_flt + read_bytes + 3 !=
+        thread->major_faults + thread->minor_faults + thread->read_bytes)
+        wt_count_faults((uint32_t)task->pid, task->maj_flt, task->min_flt, read_bytes);
 }
 
 /* Between reports the name is kept fresh, for the last one, which the loader makes. */
-static __always_inline void report_if_due(struct wt_thread *thread, uint64_t now)
+static __always_inline void report_if_due(struct wt_thread *thread, const struct task_struct *task,
+                                          uint64_t now)
 {
     if (now - thread->reported_at_ns >= REPORT_EVERY_NS)
         wt_report_current_thread(now, false);
     else
-        bpf_get_current_comm(thread->comm, sizeof thread->comm);
+        copy_name(thread->comm, task);
 }
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "bpf/kernel/types.h"
 
+#define NOTABLE_NS (100 * WT_US) /* a shorter wait for a CPU is the cost of waking */
+
 /* The throttled clock of the target's run queue on one CPU, as last seen there. */
 struct throttle {
     uint64_t cfs_rq, clock_ns;
@@ -16,13 +18,11 @@ struct throttle {
 WT_MAP(wt_throttles, PERCPU_ARRAY, 1, uint32_t, struct throttle, 0);
 
 /* The older clock is scaled by the CPU's frequency and capacity. */
-static __always_inline uint64_t throttled_clock(uint64_t address)
-{
-    const struct cfs_rq *queue = (const struct cfs_rq *)address;
-    if (bpf_core_field_exists(queue->throttled_clock_self_time))
-        return BPF_CORE_READ(queue, throttled_clock_self_time);
-    return BPF_CORE_READ(queue, throttled_clock_pelt_time);
-}
+#define THROTTLED_CLOCK(read, queue)                                 \
+    (bpf_core_field_exists(struct cfs_rq, throttled_clock_self_time) \
+         ? read(queue, throttled_clock_self_time)                    \
+         : read(queue, throttled_clock_pelt_time))
+#define LOAD(queue, field) (queue)->field
 
 static __always_inline const struct throttle *watch_throttle(const struct task_struct *task,
                                                              uint64_t now)
@@ -30,7 +30,7 @@ static __always_inline const struct throttle *watch_throttle(const struct task_s
     struct throttle *throttle = bpf_map_lookup_elem(&wt_throttles, &(uint32_t){0});
     if (!throttle || !sees_throttling())
         return NULL;
-    uint64_t queue = (uint64_t)BPF_CORE_READ(task, se.cfs_rq), clock_ns = throttled_clock(queue);
+    uint64_t queue = (uint64_t)task->se.cfs_rq, clock_ns = THROTTLED_CLOCK(LOAD, task->se.cfs_rq);
     if (queue == throttle->cfs_rq && clock_ns > throttle->clock_ns) {
         throttle->ended_ns = now;
         throttle->length_ns = clock_ns - throttle->clock_ns;
@@ -47,11 +47,12 @@ static __always_inline uint64_t throttled_part(const struct wt_thread *thread,
                                                uint64_t now)
 {
     const struct throttle *here = watch_throttle(task, now);
-    if (!here || !thread->cfs_rq)
+    if (!here || !thread->cfs_rq || ready < NOTABLE_NS)
         return 0;
     if (here->cfs_rq == thread->cfs_rq)
         return min_u64(growth(thread->throttled_clock_ns, here->clock_ns), ready);
-    uint64_t there = growth(thread->throttled_clock_ns, throttled_clock(thread->cfs_rq));
+    const struct cfs_rq *left = (const struct cfs_rq *)thread->cfs_rq;
+    uint64_t there = growth(thread->throttled_clock_ns, THROTTLED_CLOCK(BPF_CORE_READ, left));
     uint64_t since_wake = min_u64(here->length_ns, growth(now - ready, here->ended_ns));
     return min_u64(there > since_wake ? there : since_wake, ready);
 }

@@ -222,6 +222,7 @@ struct task_struct {
     struct sched_entity se;
     struct task_group *sched_task_group;
     struct task_io_accounting ioac;
+    unsigned long min_flt, maj_flt;
     struct cpumask cpus_mask;
     struct mm_struct *mm;
     struct files_struct *files;

@@ -22,8 +22,7 @@ static __always_inline uint32_t interrupt_bits(const struct task_struct *current
     if (!preempt_count_from_run_queue || !sees_run_queue())
         return syscall < 0 ? HARD_IRQ_OR_NMI : 0;
     bpf_probe_read_kernel(&count, sizeof count,
-                          (const char *)BPF_CORE_READ(current, se.cfs_rq, rq) +
-                              preempt_count_from_run_queue);
+                          (const char *)current->se.cfs_rq->rq + preempt_count_from_run_queue);
     return count;
 #else
     (void)syscall;
@@ -90,11 +89,8 @@ int on_waking(const uint64_t *arguments)
     if (thread->woken.ending != WT_ENDED_UNKNOWN)
         return 0;
     note_waker(capture, thread, current, now);
-    if (!thread->file && wt_call_kind(thread->syscall) == WT_CALL_POLLS &&
-        wt_call_has_descriptor(wt_call_kind(regs.syscall))) {
-        thread->file = file_of(current, regs.first_argument);
-        thread->is_wakers_file = true;
-    }
+    if (thread->awaits_any && wt_call_has_descriptor(wt_call_kind(regs.syscall)))
+        thread->wakers_file = file_of(current, regs.first_argument);
     return 0;
 }
 

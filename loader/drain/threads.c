@@ -5,6 +5,7 @@
 #include "loader/drain/object.h"
 #include "loader/drain/sums.h"
 
+#define WAITS_OF_A_FAULT 8
 #define LEAST_COVERED 0.3 /* of a wait, by other tasks' runs; under that the CPU was idle */
 
 static void copy_name(char to[static WT_NAME], const char from[static WT_COMM])
@@ -207,6 +208,24 @@ static void take_stretch(struct wt_drain *drain, const struct wt_stretch_message
     wt_history_add_stretch(&drain->history, thread, stretch);
 }
 
+/* Only as a fault ends does the kernel show what it was for. It may have waited several times. */
+static void place_fault(struct wt_drain *drain, const struct wt_file_message *message)
+{
+    const struct wt_thread_history *thread = wt_history_find(&drain->history, message->head.tid);
+    size_t count = thread ? wt_count(thread->stretches) : 0;
+    struct wt_ctx_object *file = message->mode ? wt_name_file(message) : NULL;
+    for (size_t age = 1; age <= MIN(count, WAITS_OF_A_FAULT); age++) {
+        struct wt_stretch *stretch = &WT_AT(thread->stretches, struct wt_stretch, count - age);
+        if (stretch->object || stretch->state == WT_CAUSE_SWAP)
+            break;
+        if (stretch->state == WT_CAUSE_PAGE_FAULT && file)
+            stretch->object = wt_object_id(drain->dictionary, file, -1);
+        else if (stretch->state == WT_CAUSE_PAGE_FAULT)
+            stretch->state = WT_CAUSE_SWAP;
+    }
+    g_free(file);
+}
+
 void wt_take_thread_event(struct wt_drain *drain, const struct wt_message *message)
 {
     const void *whole = message;
@@ -214,6 +233,8 @@ void wt_take_thread_event(struct wt_drain *drain, const struct wt_message *messa
         take_stretch(drain, whole);
     } else if (message->kind == WT_MESSAGE_BLOCKED || message->kind == WT_MESSAGE_SAMPLE) {
         take_stack(drain, whole);
+    } else if (message->kind == WT_MESSAGE_FAULT) {
+        place_fault(drain, whole);
     } else if (message->kind == WT_MESSAGE_STOP) {
         drain->stops[drain->n_stops++ % G_N_ELEMENTS(drain->stops)] =
             *(const struct wt_stop_message *)whole;

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "loader/probes/chain.h"
 #include "loader/llama/events.h"
 
 struct wt_llama_hook {
@@ -12,8 +13,9 @@ struct wt_llama_hook {
     uint16_t detail;      /* enum wt_llama_detail */
     uint8_t handle, a, b; /* the offset of each among the call's arguments */
     bool is_required;
-    const char *program; /* NULL for on_call */
-    const char *unless;  /* a function that is probed in its place, if there is one */
+    enum wt_sampler_member in_chain; /* probed in its place where that is found; or 0 */
+    const char *program;             /* NULL for on_call */
+    const char *unless;              /* a function that is probed in its place, if there is one */
 };
 
 /* In the order of attaching, which has the decodes last so that the first window is seen whole. */

@@ -166,9 +166,8 @@ bool wt_binary_has_function(const struct wt_binary *binary, const char *name)
     return find_function(binary, name, &(GElf_Sym){0});
 }
 
-/* The bytes at an address, and their offset in the file. NULL unless the file holds them all. */
-static const uint8_t *code_at(const struct wt_binary *binary, uint64_t address, uint64_t size,
-                              size_t *offset)
+const uint8_t *wt_binary_bytes_at(const struct wt_binary *binary, uint64_t address, uint64_t size,
+                                  size_t *offset)
 {
     GElf_Phdr segment;
     size_t file_size;
@@ -181,27 +180,37 @@ static const uint8_t *code_at(const struct wt_binary *binary, uint64_t address, 
     return NULL;
 }
 
-size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name)
+uint64_t wt_binary_address_of(const struct wt_binary *binary, const char *name)
 {
     GElf_Sym symbol;
+    return find_function(binary, name, &symbol) ? symbol.st_value : 0;
+}
+
+size_t wt_binary_entry_site_at(const struct wt_binary *binary, uint64_t address)
+{
     size_t offset;
-    const uint8_t *code = find_function(binary, name, &symbol)
-                              ? code_at(binary, symbol.st_value, WT_ENTRY_BYTES, &offset)
-                              : NULL;
+    const uint8_t *code =
+        address ? wt_binary_bytes_at(binary, address, WT_ENTRY_BYTES, &offset) : NULL;
     return code ? offset + (OUR_MACHINE == EM_X86_64 ? wt_entry_site(code) : 0) : 0;
 }
 
-size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, size_t *sites,
-                              size_t most)
+size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name)
+{
+    return wt_binary_entry_site_at(binary, wt_binary_address_of(binary, name));
+}
+
+size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, bool wants_result,
+                              size_t *sites, size_t most)
 {
     GElf_Sym symbol;
     size_t offset;
     const uint8_t *code = find_function(binary, name, &symbol) && symbol.st_size <= LONGEST_FUNCTION
-                              ? code_at(binary, symbol.st_value, symbol.st_size, &offset)
+                              ? wt_binary_bytes_at(binary, symbol.st_value, symbol.st_size, &offset)
                               : NULL;
     size_t count = code ? wt_find_returns(code, symbol.st_size, sites, most) : 0;
     for (size_t i = 0; i < count; i++)
-        sites[i] += offset;
+        sites[i] =
+            offset + (wants_result ? sites[i] : wt_branch_before(code, symbol.st_size, sites[i]));
     return count;
 }
 
@@ -213,7 +222,7 @@ size_t wt_binary_go_site(const struct wt_binary *binary, const char *name)
     for (uint64_t i = 0; OUR_MACHINE == EM_X86_64 && i < table.count; i++) {
         if (!wt_go_function_at(&table, i, &function) || strcmp(function.name, name) != 0)
             continue;
-        const uint8_t *code = code_at(binary, function.address, function.size, &offset);
+        const uint8_t *code = wt_binary_bytes_at(binary, function.address, function.size, &offset);
         return code ? offset + wt_past_stack_check(code, function.size) : 0;
     }
     return 0;

@@ -27,15 +27,25 @@ bool wt_binary_each_probe(const struct wt_binary *binary,
 /* Whether it defines this function, in either symbol table. */
 bool wt_binary_has_function(const struct wt_binary *binary, const char *name);
 
+/* Of a function; 0 if it is not there. */
+uint64_t wt_binary_address_of(const struct wt_binary *binary, const char *name);
+
+/* The bytes at an address, and their offset in the file. NULL unless the file holds them all. */
+const uint8_t *wt_binary_bytes_at(const struct wt_binary *binary, uint64_t address, uint64_t size,
+                                  size_t *offset);
+
 /* The file offset at which to probe its entry, or 0 if the file does not hold its code. */
 size_t wt_binary_entry_site(const struct wt_binary *binary, const char *name);
+
+size_t wt_binary_entry_site_at(const struct wt_binary *binary, uint64_t address);
 
 /* The same for a function of a Go program on x86-64. */
 size_t wt_binary_go_site(const struct wt_binary *binary, const char *name);
 
-/* Fills in the file offsets of up to `most` of a function's returns, and returns how many. */
-size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, size_t *sites,
-                              size_t most);
+/* Fills in the file offsets of up to `most` of a function's returns, and returns how many. Without
+ * `wants_result`, one may be a cheaper place just before it. */
+size_t wt_binary_return_sites(const struct wt_binary *binary, const char *name, bool wants_result,
+                              size_t *sites, size_t most);
 
 typedef void wt_function_visitor(const char *symbol, bool is_go, void *context);
 void wt_binary_each_function(const struct wt_binary *binary, wt_function_visitor *visit,

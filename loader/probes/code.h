@@ -14,4 +14,11 @@ size_t wt_find_returns(const uint8_t *code, size_t size, size_t *offsets, size_t
  * none. The arguments and the stack are there as they came. */
 size_t wt_past_stack_check(const uint8_t *code, size_t size);
 
+/* The offset of a branch that comes after the function's work and on every way to that return, or
+ * else `return_at`. The kernel emulates a branch, and has to single-step a return. */
+size_t wt_branch_before(const uint8_t *code, size_t size, size_t return_at);
+
+/* How far from the function's start the first address lies that it takes; 0 for none. */
+int64_t wt_first_address_taken(const uint8_t *code, size_t size);
+
 #endif

@@ -11,6 +11,9 @@
 
 #include "kernel.skel.h"
 
+#define MANY_FAULTS 200 /* between two ticks */
+#define FAULTS_RECUR_NS (10 * WT_SECOND)
+
 static void note(struct wt_kernel *kernel, uint32_t causes, const char *what, const char *why)
 {
     kernel->causes &= ~causes;
@@ -93,14 +96,15 @@ static void note_missing_fields(struct wt_kernel *kernel)
 
 /* One event for each CPU, not for each thread: that covers threads born later, and adds nothing
  * to a context switch. */
-static int attach_event(const struct bpf_program *program, uint64_t event, struct wt_links *links)
+static int attach_event(const struct bpf_program *program, uint64_t event, uint64_t period,
+                        struct wt_links *links)
 {
     bool is_tick = event == PERF_COUNT_SW_CPU_CLOCK;
     struct perf_event_attr attributes = {
         .type = PERF_TYPE_SOFTWARE,
         .size = sizeof attributes,
         .config = event,
-        .sample_period = is_tick ? WT_SAMPLE_NS : 1,
+        .sample_period = period,
         .disabled = 1,
         .exclude_kernel = !is_tick,
         .exclude_idle = is_tick,
@@ -123,15 +127,10 @@ static int attach_event(const struct bpf_program *program, uint64_t event, struc
 static void attach_events(struct wt_kernel *kernel, struct wt_links *links)
 {
     const struct kernel_bpf *bpf = kernel->bpf;
-    /* The ends of a fault first, so that no fault is seen to begin and never to end. */
-    int error = attach_event(bpf->progs.on_minor_done, PERF_COUNT_SW_PAGE_FAULTS_MIN, links);
-    if (!error)
-        error = attach_event(bpf->progs.on_major_done, PERF_COUNT_SW_PAGE_FAULTS_MAJ, links);
-    if (!error)
-        error = attach_event(bpf->progs.on_fault, PERF_COUNT_SW_PAGE_FAULTS, links);
+    int error = attach_event(bpf->progs.on_major_done, PERF_COUNT_SW_PAGE_FAULTS_MAJ, 1, links);
     if (error)
         note(kernel, WT_CAUSE_BIT(PAGE_FAULT), "page faults", strerror(-error));
-    error = attach_event(bpf->progs.on_tick, PERF_COUNT_SW_CPU_CLOCK, links);
+    error = attach_event(bpf->progs.on_tick, PERF_COUNT_SW_CPU_CLOCK, WT_SAMPLE_NS, links);
     if (error)
         note(kernel, 0, "stacks on the CPU", strerror(-error));
 }
@@ -164,8 +163,26 @@ void wt_kernel_attach(struct wt_kernel *kernel, const struct wt_programs *progra
     attach_events(kernel, links);
 }
 
+void wt_kernel_tick(struct wt_kernel *kernel, const struct wt_programs *programs, uint64_t now_ns)
+{
+    uint64_t faults = 0;
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        faults += programs->capture->processes[i].minor_faults;
+    if (kernel->causes & WT_CAUSE_BIT(PAGE_FAULT) && faults > kernel->minor_faults + MANY_FAULTS) {
+        if (!kernel->minor_until_ns)
+            attach_event(kernel->bpf->progs.on_minor_done, PERF_COUNT_SW_PAGE_FAULTS_MIN,
+                         WT_MINOR_FAULT_PERIOD, &kernel->minor_links);
+        kernel->minor_until_ns = now_ns + FAULTS_RECUR_NS;
+    } else if (kernel->minor_until_ns && now_ns > kernel->minor_until_ns) {
+        wt_links_detach(&kernel->minor_links);
+        kernel->minor_until_ns = 0;
+    }
+    kernel->minor_faults = faults;
+}
+
 void wt_kernel_unload(struct wt_kernel *kernel)
 {
+    wt_links_detach(&kernel->minor_links);
     kernel_bpf__destroy(kernel->bpf);
     kernel->bpf = NULL;
 }

@@ -59,7 +59,10 @@ static size_t find_sites(const struct wt_binary *binary, const struct wt_llama_h
     if (hook->unless && wt_binary_has_function(binary, hook->unless))
         return 0;
     if (hook->detail & WT_LLAMA_RETURN)
-        return wt_binary_return_sites(binary, hook->function, sites, MOST_RETURNS);
+        return wt_binary_return_sites(binary, hook->function, hook->kind != WT_LLAMA_RETURNED,
+                                      sites, MOST_RETURNS);
+    if (hook->in_chain && (sites[0] = wt_chain_site(binary, hook->in_chain)))
+        return 1;
     sites[0] =
         (wt_hook_is_go(hook) ? wt_binary_go_site : wt_binary_entry_site)(binary, hook->function);
     return sites[0] != 0;

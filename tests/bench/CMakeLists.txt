@@ -4,3 +4,5 @@ if(LTTNG_FOUND AND NOT WTRACE_SANITIZE)
   target_link_libraries(bench_workload PRIVATE wtrace::sdk PkgConfig::LTTNG Threads::Threads
     ${CMAKE_DL_LIBS})
 endif()
+add_executable(bench_hooks hooks.c)
+target_link_libraries(bench_hooks PRIVATE bpf)

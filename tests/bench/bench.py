@@ -11,22 +11,26 @@ import sys
 import tempfile
 from pathlib import Path
 
+import kernel
 import probes
 import programs
 import tracer
+import watching
 from results import Row, markdown
 from rig import CPUS, Rig
 
 BENCHES = {bench.__name__: bench for bench in [
     probes.off, probes.events, probes.windows, probes.slow_frame, programs.engine,
-    programs.renderer, programs.llama, programs.bystander, programs.kernel_events,
-    tracer.start_and_stop, tracer.sustained, tracer.footprint]}
+    programs.renderer, programs.llama_server, programs.llama_prompt, kernel.round_trips,
+    kernel.page_faults, kernel.context, tracer.start_and_stop, tracer.sustained, tracer.footprint,
+    watching.many_targets, watching.soak]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--only", nargs="+", choices=BENCHES, default=list(BENCHES))
+    parser.add_argument("--only", nargs="+", choices=BENCHES, default=list(BENCHES)[:-1],
+                        help="the soak runs only when it is named")
     arguments = parser.parse_args()
     if os.geteuid() != 0 or len(CPUS) < 2:
         sys.exit("the benchmark needs root and two CPUs")

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from results import Row, interleaved, row
+from results import Figure, Row, interleaved, judge, row, worst
 from rig import Rig, Tracer, Workload, attach_bpftrace, start_lttng
 
 ROUNDS = 21
@@ -27,9 +27,9 @@ def off(rig: Rig) -> list[Row]:
     idle = Workload(rig)
     got = interleaved(ROUNDS, "ns", {job: partial(per_event, idle, job, 2000)
                                      for job in ("no_probes", "frame")})
-    more = got["frame"].median - got["no_probes"].median
-    return [row("a probe site that is off", got["frame"], f"{more:.2f} ns more than no probe",
-                "at most 1 ns more", more <= 1)]
+    more = Figure([a - b for a, b in zip(got["frame"].samples, got["no_probes"].samples)], "ns")
+    return [row("a probe site that is off, beyond no probe", more, "", "1 ns",
+                judge(more.samples, 1))]
 
 
 def events(rig: Rig) -> list[Row]:
@@ -43,11 +43,11 @@ def events(rig: Rig) -> list[Row]:
         "own": partial(per_event, own, "frame", 100),
         "lttng": partial(per_event, lttng, "lttng_frame", 30),
         "bpftrace": partial(per_event, bpftrace, "frame", 3)})
-    to_lttng, to_bpftrace = (got["ours"].median / got[peer].median
-                             for peer in ("lttng", "bpftrace"))
+    to_lttng = got["ours"].over(got["lttng"], "× LTTng-UST")
+    to_bpftrace = got["ours"].over(got["bpftrace"], "× bpftrace")
     return [row("a per-draw event, attached, in frames of 10,000", got["ours"],
-                f"{to_lttng:.2f} × LTTng-UST, {to_bpftrace:.3f} × bpftrace", "0.27 × and 0.04 ×",
-                to_lttng <= 0.27 and to_bpftrace <= 0.04),
+                f"{to_lttng}; {to_bpftrace}", "0.16 × and 0.04 ×",
+                worst(judge(to_lttng.samples, 0.16), judge(to_bpftrace.samples, 0.04))),
             row("… through `XEMU_VK_HYBRID_TRACE`", got["own"]),
             row("… through LTTng-UST", got["lttng"]),
             row("… through bpftrace", got["bpftrace"])]
@@ -71,9 +71,9 @@ def windows(rig: Rig) -> list[Row]:
     kernel = [interleaved(ROUNDS, "ns", {job: partial(ours.time, job, count)})[job]
               for job, count in (("window", 10000), ("cold_window", 5))]
     assert tracer.stop()[1] == 0
-    traps = warm["ours"].median / warm["bare"].median
+    traps = warm["ours"].over(warm["bare"], "bare traps")
     return [row("a window, attached, with `--no-kernel`", warm["ours"],
-                f"{traps:.2f} bare traps; cold {cold['ours']}", "2.5 bare traps", traps <= 2.5),
+                f"{traps}; cold {cold['ours']}", "2.5 bare traps", judge(traps.samples, 2.5)),
             row("… with the kernel's causes", kernel[0], f"cold {kernel[1]}"),
             *(row(what, warm[name], f"cold {cold[name]}") for name, what in [
                 ("own", "… through `STRATA_WINDOW_TRACE`"), ("lttng", "… through LTTng-UST"),
@@ -86,4 +86,4 @@ def slow_frame(rig: Rig) -> list[Row]:
     got = interleaved(ROUNDS, "µs", {"": lambda: workload.time("full_frame", 3, 20) / 1e3})[""]
     assert tracer.stop()[1] == 0
     return [row("submitting 16,384 rows, on the render thread", got, "", "under 1 ms",
-                got.median < 1000)]
+                judge(got.samples, 1000))]

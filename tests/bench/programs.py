@@ -1,54 +1,57 @@
-"""What tracing costs whole programs: the engine, the renderer and a bystander."""
+"""What tracing costs whole programs: the engine, the renderer and llama.cpp."""
 from __future__ import annotations
 
+import json
 import os
 import re
-import statistics
+import socket
 import subprocess
 import time
+import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-from results import Figure, Row, median_interval, row
-from rig import WORK_CPU, Rig, Tracer, Workload, ask, pinned
+from results import Change, Figure, Row, judge, row
+from rig import WORK_CPU, Rig, Workload, ask, attach_bpftrace, hooks, pinned, tracing
 
-ROUNDS = 50
+ROUNDS = 41
 
 
-def off_on_off(what: str, unit: str, measure: Callable[[bool], float], percent: float = 0.2,
-               within_spread: bool = True) -> Row:
-    """`measure` takes whether to trace, and gives a time. Each traced run is set against the mean
-    of the untraced runs on its two sides."""
+def off_on_off(measure: Callable[[bool], float]) -> Change:
+    """`measure` takes whether to trace, and gives a time."""
     measure(False)
-    off, on = [measure(False)], []
+    change, before = Change(), measure(False)
     for _ in range(ROUNDS):
-        on.append(measure(True))
-        off.append(measure(False))
-    sides = list(zip(off, off[1:]))
-    changes = [100 * (2 * traced / (a + b) - 1) for traced, (a, b) in zip(on, sides)]
-    spread = statistics.median(200 * abs(a - b) / (a + b) for a, b in sides)
-    change = statistics.median(changes)
-    low, high = median_interval(changes)
-    measured = (f"{statistics.median(off):.2f} {unit} off; on {change:+.1f}% (95%: {low:+.1f} to "
-                f"{high:+.1f}); two off runs differ by {spread:.1f}%")
-    return Row(what, measured, f"{percent}%" + ", or that spread" * within_spread,
-               change <= max(percent, spread * within_spread), changes)
+        traced, after = measure(True), measure(False)
+        change.add(before, traced, after)
+        before = after
+    return change
 
 
-def traced(rig: Rig, pid: int, work: Callable[[], float]) -> Callable[[bool], float]:
+def attached(rig: Rig, pid: int, work: Callable[[], float]) -> Callable[[bool], float]:
     def measure(on: bool) -> float:
-        tracer = Tracer(rig, pid) if on else None
-        result = work()
-        assert not tracer or tracer.stop()[1] == 0
-        return result
+        if not on:
+            return work()
+        with tracing(rig, pid):
+            return work()
 
     return measure
 
 
+def bpf_share(rig: Rig, pid: int, work: Callable[[], float]) -> str:
+    """The work itself, which noise does not hide."""
+    with hooks(rig, "statistics"), tracing(rig, pid) as tracer:
+        work()
+        before, began = (tracer.bpf_work()[1], tracer.cpu_ns()), time.monotonic_ns()
+        while time.monotonic_ns() - began < 3e9:
+            work()
+        ns = time.monotonic_ns() - began
+        return (f"of a core, BPF takes {100 * (tracer.bpf_work()[1] - before[0]) / ns:.2f}% and "
+                f"the tracer {100 * (tracer.cpu_ns() - before[1]) / ns:.2f}%")
+
+
 def engine(rig: Rig) -> list[Row]:
-    model = rig.path(".gguf")
-    subprocess.run([rig.program("wtrace-engine"), "make-model", "-o", model, "--size-mib", "160",
-                    "--experts-used", "16"], check=True, capture_output=True)
+    model = rig.model(160, 16)
 
     def bench(what: str, unit: str, prompt: str, tokens: int) -> Row:
         process = rig.start(*pinned(WORK_CPU), rig.program("wtrace-engine"), "--model", model,
@@ -63,79 +66,79 @@ def engine(rig: Rig) -> list[Row]:
             window_ms = float(re.findall(r"([\d.]+) ms/window", process.stderr.readline())[0])
             return window_ms if tokens > 1 else (time.monotonic() - began) * 1e3 - window_ms
 
-        return off_on_off(what, unit, traced(rig, process.pid, request))
+        change = off_on_off(attached(rig, process.pid, request))
+        return Row(what, f"{change.of(unit)}; {bpf_share(rig, process.pid, request)}", "+0.2%",
+                   judge(change.percents, 0.2), change.percents)
 
-    return [bench("the engine's decoding, with the kernel's causes", "ms a window", "a", 10),
+    return [bench("the engine's decoding", "ms a window", "a", 10),
             bench("its prompt", "ms", "once upon a time", 1)]
 
 
 def renderer(rig: Rig) -> list[Row]:
-    command = [rig.program("wtrace-renderer"), "--frames", "80", "--draws", "3000",
-               "--new-every", "0", "--hybrid", "off", "--cache-dir", str(rig.path())]
+    command = [rig.program("wtrace-renderer"), "--draws", "3000", "--new-every", "0", "--hybrid",
+               "off", "--cache-dir", str(rig.path()), "--frames"]
+    cache = {"XDG_CACHE_HOME": str(rig.scratch)}
 
     def frames(on: bool) -> float:
         tracer = [rig.program("wtrace-bpf"), "-o", str(rig.path(".csv")), "--"] * on
-        process = rig.start(*tracer, *command, env={"XDG_CACHE_HOME": str(rig.scratch)},
-                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        said = process.communicate()[0]
-        return float(re.findall(r"p50 ([\d.]+)", said)[0])
+        process = rig.start(*tracer, *command, 80, env=cache, stdout=subprocess.PIPE,
+                            stderr=subprocess.STDOUT)
+        return float(re.findall(r"p50 ([\d.]+)", process.communicate()[0])[0])
 
-    return [off_on_off("the renderer's median frame, with the kernel's causes", "ms", frames)]
+    def rest() -> float:
+        time.sleep(1)
+        return 0
 
-
-def llama(rig: Rig) -> list[Row]:
-    """Nearly all of the adapter's traps lie between two decodes, which llama.cpp times apart."""
-    program = Path(os.environ.get("WTRACE_LLAMA", "")) / "bin/llama-completion"
-    what, tokens, model = "added to a token of llama.cpp, between decodes", 256, rig.path(".gguf")
-    if not program.exists():
-        return [Row(what, "not measured: no llama.cpp in `WTRACE_LLAMA`")]
-    subprocess.run([rig.program("wtrace-engine"), "make-model", "-o", model, "--size-mib", "24"],
-                   check=True, capture_output=True)
-
-    def between(*tracer: object) -> float:
-        said = rig.start(*tracer, program, "-m", model, "-p", "a", "-n", tokens, "-t", 1,
-                         "-no-cnv", "--ignore-eos", "--perf", stdin=subprocess.DEVNULL,
-                         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).communicate()[1]
-        parts = re.findall(r"(?:sampling|unaccounted) time = +([\d.]+) ms", said)
-        if len(parts) < 2:  # now and then it exits before its log thread has printed them
-            assert "n_predict" in said, said
-            return between(*tracer)
-        return 1e3 * sum(map(float, parts)) / tokens
-
-    added = [between(rig.program("wtrace-bpf"), "-o", rig.path(".bin"), "--") - between()
-             for _ in range(11)]
-    return [row(what, Figure(added, "µs"))]
+    change = off_on_off(frames)
+    endless = rig.start(*command, 0, env=cache, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert endless.stderr and endless.stderr.readline()
+    return [Row("the renderer's median frame",
+                f"{change.of('ms')}; {bpf_share(rig, endless.pid, rest)}", "+2%",
+                judge(change.percents, 2), change.percents)]
 
 
-def bystander(rig: Rig) -> list[Row]:
-    workload = Workload(rig)
+def llama_server(rig: Rig) -> list[Row]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = rig.start(Path(os.environ["WTRACE_LLAMA"]) / "bin/llama-server", "-m",
+                       rig.model(100, 2), "-t", 2, "-c", 512, "--host", "127.0.0.1", "--port", port,
+                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-    def ping_pong() -> float:
-        workload.time("window", 1)  # the scheduler's program starts work at the first probe
-        said = subprocess.run([*pinned(WORK_CPU), "perf", "bench", "sched", "pipe", "-l", "20000"],
-                              check=True, capture_output=True, text=True).stdout
-        return float(re.findall(r"([\d.]+) usecs/op", said)[0])
+    def ms_a_token(tokens: int = 64) -> float:
+        body = json.dumps({"prompt": "a", "n_predict": tokens, "ignore_eos": True, "seed": 1})
+        while True:
+            try:
+                answer = direct.open(f"http://127.0.0.1:{port}/completion", body.encode())
+                return float(json.load(answer)["timings"]["predicted_per_token_ms"])
+            except OSError:
+                assert server.poll() is None
+                time.sleep(0.1)
 
-    return [off_on_off("`perf bench sched pipe`, while another process is traced", "µs",
-                       traced(rig, workload.pid, ping_pong), 4, False)]
+    change = off_on_off(attached(rig, server.pid, ms_a_token))
+    with hooks(rig, "statistics"), tracing(rig, server.pid) as tracer:
+        ms_a_token(400)
+        traps = tracer.bpf_work(only_uprobes=True)[0] / 400
+    return [Row("a token of stock llama-server, 2 threads",
+                f"{change.of('ms')}; {bpf_share(rig, server.pid, ms_a_token)}", "+0.5%",
+                judge(change.percents, 0.5), change.percents),
+            Row("traps for a token of llama.cpp", f"{traps:.1f}", "10", judge([traps], 10))]
 
 
-def kernel_events(rig: Rig) -> list[Row]:
-    """What the kernel's causes add to each fault and switch, in the target and in a bystander."""
-    target, other = Workload(rig), Workload(rig)
-    rows = []
-    for what, job in (("a minor page fault", "page_fault"),
-                      ("a round trip between two threads", "round_trip")):
-        off, added, added_to_other = [], [], []
-        for _ in range(15):
-            before = [each.time(job, 2560) for each in (target, other)]
-            tracer = Tracer(rig, target.pid)
-            during = [each.time(job, 2560) for each in (target, other)]
-            tracer.stop()
-            off.append(before[0])
-            added.append(during[0] - before[0])
-            added_to_other.append(during[1] - before[1])
-        rows.append(row(f"added to {what} in the target", Figure(added, "ns"),
-                        f"to a bystander's, {Figure(added_to_other, 'ns')}; untraced it takes "
-                        f"{Figure(off, 'ns')}"))
-    return rows
+def llama_prompt(rig: Rig) -> list[Row]:
+    """Filling a batch for llama_process, traced and not, beside a bare trap."""
+    bare = Workload(rig)
+    attach_bpftrace(rig, bare, "PROBE:bare { }")
+    folder = Path(os.environ["WTRACE_NODE"],
+                  "node_modules/@node-llama-cpp/linux-x64/bins/linux-x64")
+    command = [rig.build / "test-bin/process_loop", folder, rig.model(8, 2), 1000, 1]
+
+    def fill(*tracer: object) -> float:
+        process = rig.start(*tracer, *pinned(WORK_CPU), *command, stdout=subprocess.PIPE,
+                            stderr=subprocess.DEVNULL)
+        return float(process.communicate()[0]) / 1000
+
+    traps = [(fill(rig.program("wtrace-bpf"), "-o", rig.path(".bin"), "--") - fill()) /
+             bare.time("bare_trap", 3000) for _ in range(9)]
+    return [row("added to a prompt token through `llama_process`, of 1,000",
+                Figure(traps, "bare traps"), "", "0.25", judge(traps, 0.25))]

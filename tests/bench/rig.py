@@ -1,18 +1,21 @@
 """The processes of a benchmark: workloads on one CPU, and their tracers on another."""
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
 import signal
 import subprocess
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 CPUS = sorted(os.sched_getaffinity(0))
 WORK_CPU, TRACER_CPU = CPUS[-1], CPUS[0]
+HASH_MAP, RING_MAP, UPROBE_PROGRAM = "1", "27", "2"
 
 
 def pinned(cpu: int) -> list[str]:
@@ -34,6 +37,16 @@ class Rig(ExitStack):
     def program(self, name: str) -> str:
         return str(self.build / "bin" / name)
 
+    def model(self, mib: int, experts_used: int) -> Path:
+        path = self.path(".gguf")
+        subprocess.run([self.program("wtrace-engine"), "make-model", "-o", path, "--size-mib",
+                        str(mib), "--experts-used", str(experts_used)], check=True,
+                       capture_output=True)
+        return path
+
+    def read(self, trace: Path) -> Any:
+        return json.loads(subprocess.check_output([self.program("wtrace"), trace, "--json"]))
+
     def start(self, *command: object, env: dict[str, str] | None = None,
               **options: Any) -> subprocess.Popen[str]:
         process = subprocess.Popen([str(word) for word in command], text=True,
@@ -52,9 +65,10 @@ def ask(process: subprocess.Popen[str], line: str) -> None:
 class Workload:
     """Each has its own copy of the program, so that no two tracers share a uprobe."""
 
-    def __init__(self, rig: Rig, env: dict[str, str] | None = None) -> None:
+    def __init__(self, rig: Rig, env: dict[str, str] | None = None,
+                 before: Sequence[str] = pinned(WORK_CPU)) -> None:
         self.binary = shutil.copy(rig.build / "test-bin/bench_workload", rig.path())
-        self.process = rig.start(*pinned(WORK_CPU), self.binary, env=env, stdin=subprocess.PIPE,
+        self.process = rig.start(*before, self.binary, env=env, stdin=subprocess.PIPE,
                                  stdout=subprocess.PIPE)
         self.pid = self.process.pid
         self.answer()
@@ -69,14 +83,18 @@ class Workload:
 
 
 class Tracer:
-    def __init__(self, rig: Rig, pid: int, *options: object, pin: bool = True) -> None:
-        self.out = rig.path(".bin")
+    """On a process, or on a cgroup's folder."""
+
+    def __init__(self, rig: Rig, target: int | Path, *options: object, pin: bool = True) -> None:
+        self.out, self.printed = rig.path(".bin"), rig.path(".json")
         began = time.monotonic()
-        self.process = rig.start(*pinned(TRACER_CPU) * pin, rig.program("wtrace-bpf"), "--pid", pid,
-                                 "-o", self.out, "--hang", 10**6, *options, stderr=subprocess.PIPE)
+        self.process = rig.start(
+            *pinned(TRACER_CPU) * pin, rig.program("wtrace-bpf"), "-o", self.out, "--hang", 10**6,
+            *(["--pid", target] if isinstance(target, int) else ["--json", "--cgroup", target]),
+            *options, stdout=rig.enter_context(open(self.printed, "w")), stderr=subprocess.PIPE)
         assert self.process.stderr
-        line = self.process.stderr.readline()
-        assert line.startswith("tracing "), line
+        while not (line := self.process.stderr.readline()).startswith("tracing "):
+            assert line.startswith("metrics"), line
         self.start_s = time.monotonic() - began
         self.stop_s = 0.0
 
@@ -86,11 +104,62 @@ class Tracer:
         self.process.send_signal(signal.SIGINT)
         said = self.process.communicate()[1]
         self.stop_s = time.monotonic() - began
+        assert self.process.returncode == 0, said
+        if self.out.is_dir():
+            return 0, 0
         for path in self.out.parent.glob(self.out.stem + ".*"):
             path.unlink()
         files = re.findall(r"wrote (\d+) .*, lost (\d+)", said)
-        assert files and self.process.returncode == 0, said
+        assert files, said
         return sum(int(file[0]) for file in files), sum(int(file[1]) for file in files)
+
+    def objects(self, kind: str) -> list[dict[str, str]]:
+        """What the kernel says of each of its BPF maps or programs."""
+        text = subprocess.run(f"tail -n +1 /proc/{self.process.pid}/fdinfo/*", shell=True,
+                              capture_output=True, text=True).stdout
+        infos = [dict(re.findall(r"(\w+):\s+(\S+)", part)) for part in text.split("==>")]
+        return list({info[f"{kind}_id"]: info for info in infos if f"{kind}_type" in info}.values())
+
+    def bpf_work(self, only_uprobes: bool = False) -> tuple[int, int]:
+        """Runs and nanoseconds, while the kernel's statistics are on."""
+        programs = [info for info in self.objects("prog")
+                    if not only_uprobes or info["prog_type"] == UPROBE_PROGRAM]
+        return (sum(int(info["run_cnt"]) for info in programs),
+                sum(int(info["run_time_ns"]) for info in programs))
+
+    def cpu_ns(self) -> int:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(path.read_text().split()[0]) for path in threads)
+
+    def megabytes(self) -> float:
+        """Resident memory, in which the ring counts twice, and every other map's kernel memory."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        maps = sum(int(info["memlock"]) for info in self.objects("map")
+                   if info["map_type"] != RING_MAP)
+        return (int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) * 1024 + maps) / 1e6
+
+    def map_entries(self) -> int:
+        dumps = (subprocess.run(["bpftool", "-j", "map", "dump", "id", info["map_id"]], check=True,
+                                capture_output=True).stdout
+                 for info in self.objects("map") if info["map_type"] == HASH_MAP)
+        return sum(len(json.loads(dump)) for dump in dumps)
+
+
+@contextmanager
+def tracing(rig: Rig, pid: int) -> Iterator[Tracer]:
+    tracer = Tracer(rig, pid)
+    yield tracer
+    assert tracer.stop()[1] == 0, "a lost record is cheaper than a real one"
+
+
+@contextmanager
+def hooks(rig: Rig, mode: str) -> Iterator[None]:
+    """See hooks.c."""
+    process = rig.start(rig.build / "test-bin/bench_hooks", mode, stdin=subprocess.PIPE,
+                        stdout=subprocess.PIPE)
+    assert process.stdout and process.stdout.readline() == "ready\n"
+    yield
+    process.communicate()
 
 
 def last_argument(binary: str, probe: str) -> str:
