@@ -13,10 +13,10 @@ _wtrace() {
     if [[ $previous == --pid || $previous == -p ]]; then
         words=$(cd /proc && echo [0-9]*)
     elif [[ $word == -* ]]; then
-        [[ ${COMP_WORDS[1]} =~ ^(why|diff|timeline|report)$ ]] && command=("${COMP_WORDS[1]}")
+        [[ ${COMP_WORDS[1]} =~ ^(why|requests|frames|profile|diff|timeline|report)$ ]] && command=("${COMP_WORDS[1]}")
         words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
     elif ((COMP_CWORD == 1)) && [[ ${program##*/} == wtrace ]]; then
-        words="why diff timeline report"
+        words="why requests frames profile diff timeline report"
         mapfile -t COMPREPLY < <(compgen -f -- "$word")
         compopt -o filenames 2>/dev/null
     elif ((COMP_CWORD == 1)) && [[ ${program##*/} == wtrace-engine ]]; then

@@ -36,7 +36,9 @@
  * Tracing is on while a tracer is attached, or when STRATA_WINDOW_TRACE (loops) or
  * XEMU_VK_HYBRID_TRACE (renderers) names a file at init. While it is off each call is at most
  * one branch, nothing is allocated, and the clock is read once a request. A window or frame that
- * began while it was off is left out whole. No call fails, changes errno or waits for a tracer.
+ * began while it was off is left out whole. No call fails or changes errno. None waits for a
+ * tracer, but for the first init in a command that `wtrace-bpf --` started, which waits for its
+ * probes.
  *
  * One thread at a time may use a loop or a renderer; only wtrace_compile_begin() and
  * wtrace_compile_end() may run beside it. Names that end in _, and the members of

@@ -12,8 +12,9 @@
 #define SLOWEST_DISPLAY_MS 35 /* no compositor ticks less often */
 #define SMOOTH_FRAMES 10      /* in a row, and for SMOOTH_MS, end the loading */
 #define SMOOTH_MS 250
-#define LONGEST_SMOOTH_MS 5000 /* after a long loading, it must be smooth for as long, up to this \
-                                */
+#define LONGEST_SMOOTH_MS 5000 /* after a long loading it must be smooth as long, up to this */
+#define SPLASH_FRAMES 120      /* among which one of LOAD_MS is loading, whatever came before it */
+#define LOAD_MS 2000
 
 static bool is_near(double ms, double per_second, double tolerance)
 {
@@ -84,9 +85,12 @@ static void find_for_windows(struct wt_norm *norm, const struct wt_window_stats 
 
 static size_t count_loading(const struct wt_norm *norm, const double *ms, size_t count)
 {
-    size_t loading = 0;
+    size_t splash = 0;
+    for (size_t i = 0; i < MIN(SPLASH_FRAMES, count / 2); i++)
+        splash = ms[i] >= LOAD_MS && wt_is_late(norm, ms[i], norm->typical_ms) ? i + 1 : splash;
+    size_t loading = splash;
     double smooth_ms = 0, loading_ms = 0;
-    for (size_t i = 0; i < count && loading <= count / 2; i++) {
+    for (size_t i = splash; i < count && loading <= count / 2; i++) {
         bool late = wt_is_late(norm, ms[i], norm->typical_ms);
         loading = late ? i + 1 : loading;
         loading_ms += late ? ms[i] : 0;
@@ -95,7 +99,7 @@ static size_t count_loading(const struct wt_norm *norm, const double *ms, size_t
             smooth_ms >= CLAMP(loading_ms, SMOOTH_MS, LONGEST_SMOOTH_MS))
             return loading;
     }
-    return 0;
+    return splash;
 }
 
 static void find_for_frames(struct wt_norm *norm, const struct wt_run *run)
