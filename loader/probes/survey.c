@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "loader/process/mappings.h"
@@ -11,7 +12,10 @@
 #define PLAIN_SLOTS 4093
 
 /* Files that have nothing to trace, in any process. One that is pushed out is examined again. */
-static struct wt_file_id plain_files[PLAIN_SLOTS];
+static struct plain_file {
+    struct wt_file_id id;
+    struct timespec changed;
+} plain_files[PLAIN_SLOTS];
 
 struct scan {
     struct wt_survey *survey;
@@ -51,14 +55,25 @@ static bool examine(struct wt_survey *survey, struct wt_find *find,
     return spoke;
 }
 
-static struct wt_file_id *plain_slot(uint64_t dev, uint64_t ino)
+static struct plain_file *plain_slot(struct wt_file_id id)
 {
-    return &plain_files[(ino + dev) % PLAIN_SLOTS];
+    return &plain_files[(id.ino + id.dev) % PLAIN_SLOTS];
 }
 
-bool wt_is_plain_file(uint64_t dev, uint64_t ino)
+/* An upgrade can put other code under the same inode. */
+bool wt_is_plain_file(pid_t pid, const struct wt_mapped *file)
 {
-    return same_file(*plain_slot(dev, ino), (struct wt_file_id){dev, ino});
+    struct wt_file_id id = {file->dev, file->ino};
+    struct plain_file *plain = plain_slot(id);
+    if (!same_file(plain->id, id))
+        return false;
+    char path[sizeof file->path + 32];
+    struct stat now;
+    snprintf(path, sizeof path, "/proc/%d/root%s", pid, file->path);
+    if ((stat(path, &now) && stat(file->path, &now)) || now.st_ino != id.ino ||
+        memcmp(&now.st_ctim, &plain->changed, sizeof now.st_ctim) != 0)
+        plain->id.ino = 0;
+    return plain->id.ino;
 }
 
 static void visit(const struct wt_mapping *mapping, void *context)
@@ -70,7 +85,7 @@ static void visit(const struct wt_mapping *mapping, void *context)
         return;
     survey->has_vulkan |= strstr(mapping->path, "/libvulkan.so") != NULL;
     survey->has_launcher |= g_str_has_suffix(mapping->path, "/ollama");
-    if (wt_is_plain_file(mapping->dev, mapping->ino))
+    if (same_file(plain_slot(find.id)->id, find.id))
         return;
     for (size_t i = 0; i < survey->count; i++)
         if (same_file(survey->finds[i].id, find.id))
@@ -82,8 +97,9 @@ static void visit(const struct wt_mapping *mapping, void *context)
         return;
     }
     snprintf(find.path, sizeof find.path, "%s", mapping->path);
-    if (!examine(survey, &find, scan->options))
-        *plain_slot(mapping->dev, mapping->ino) = find.id;
+    struct stat file;
+    if (!fstat(find.fd, &file) && !examine(survey, &find, scan->options))
+        *plain_slot(find.id) = (struct plain_file){find.id, file.st_ctim};
     if (find.source && survey->count < WT_MAX_FINDS) {
         survey->finds[survey->count++] = find;
         return;
@@ -102,9 +118,10 @@ int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_optio
 void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
                    const struct wt_options *options)
 {
-    visit(&(struct wt_mapping){thread, file->start, file->end, 0, file->dev, file->ino, true,
-                               file->path},
-          &(struct scan){survey, options});
+    if (!wt_is_plain_file(thread, file))
+        visit(&(struct wt_mapping){thread, file->start, file->end, 0, file->dev, file->ino, true,
+                                   file->path},
+              &(struct scan){survey, options});
 }
 
 bool wt_survey_has_own_probes(const struct wt_survey *survey)

@@ -35,8 +35,8 @@ int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_optio
 void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
                    const struct wt_options *options);
 
-/* Whether a file has been examined, and had nothing. */
-bool wt_is_plain_file(uint64_t dev, uint64_t ino);
+/* Whether a file has been examined, had nothing, and has not changed since. */
+bool wt_is_plain_file(pid_t pid, const struct wt_mapped *file);
 
 /* Whether it has the SDK's probes, or the function of --loop. */
 bool wt_survey_has_own_probes(const struct wt_survey *survey);

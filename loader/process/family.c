@@ -141,8 +141,7 @@ static bool apply(struct wt_family *family, const struct wt_process_event *event
     if (event->kind == WT_EVENT_FORK)
         return take_fork(family, event);
     struct member *member = find(family, event->pid);
-    if (!member && !family->root && event->is.ino &&
-        !family->is_plain(event->is.dev, event->is.ino)) {
+    if (!member && !family->root && event->is.ino && !family->is_plain(event->pid, &event->is)) {
         member = add(family, event->pid);
         member->news.is_new = wt_age_ns(event->pid) < WT_SECOND;
     }

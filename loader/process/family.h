@@ -42,7 +42,7 @@ struct wt_family {
     uint64_t missed_from_ns;  /* when events were lost since the last poll, or 0 */
     uint64_t awaited_from_ns; /* since when it may have had the probes that were waited for, or 0 */
     bool has_waiting_child;   /* poll again in WT_CHILD_WAIT_MS */
-    bool (*is_plain)(uint64_t dev, uint64_t ino); /* whether a file is known to have no probes */
+    bool (*is_plain)(pid_t pid, const struct wt_mapped *file); /* known to have no probes */
 };
 
 /* A child that has only forked is news after this long, since most run another program at once. */

@@ -1,5 +1,8 @@
 #include "loader/stacks/stacks.h"
 
+#include <errno.h>
+#include <signal.h>
+
 #include "loader/clock.h"
 #include "loader/process/events.h"
 
@@ -8,6 +11,7 @@
 #define MOST_EARLIER 3
 #define MOST_MAPPED 256
 #define KEPT_FOR_NS (60 * WT_SECOND)
+#define KEPT_DEAD_NS (3 * WT_SECOND)
 #define LOOK_AGAIN_NS (100 * WT_MS)
 #define BUSY_SHARE 3 /* unwinding may take a third of a CPU, after a burst */
 #define BURST_NS (6 * WT_SECOND)
@@ -120,8 +124,9 @@ void wt_stacks_forget(struct wt_stacks *stacks, uint32_t pid)
 
 static gboolean is_unused(void *pid, void *process, void *now_ns)
 {
-    (void)pid;
-    return *(const uint64_t *)now_ns - ((const struct process *)process)->used_ns > KEPT_FOR_NS;
+    uint64_t unused_ns = *(const uint64_t *)now_ns - ((const struct process *)process)->used_ns;
+    return unused_ns > KEPT_FOR_NS ||
+           (unused_ns > KEPT_DEAD_NS && kill(GPOINTER_TO_INT(pid), 0) && errno == ESRCH);
 }
 
 void wt_stacks_trim(struct wt_stacks *stacks)

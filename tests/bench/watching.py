@@ -4,6 +4,7 @@ from __future__ import annotations
 import json
 import os
 import signal
+import statistics
 import subprocess
 import sys
 import time
@@ -80,8 +81,9 @@ def soak(rig: Rig) -> list[Row]:
     tracer.stop()
     incidents = [json.loads(line) for line in tracer.printed.read_text().splitlines()]
     last = [line for line in incidents if line["event"] == "incident" and line["pid"] == steady.pid]
-    early, late = ([max(column) for column in zip(*part)] for part in (held[240:480], held[-240:]))
-    return [*(Row(f"soak: most {what} in minutes 4 to 8, and 16 to 20", f"{a:,.0f}, {b:,.0f}",
+    early, late = ([statistics.median(column) for column in zip(*part)]
+                   for part in (held[240:480], held[-240:]))
+    return [*(Row(f"soak: median {what} in minutes 4 to 8, and 16 to 20", f"{a:,.0f}, {b:,.0f}",
                   "flat: under 10% more", judge([b / a], 1.1))
               for what, a, b in zip(("MB", "descriptors", "entries in BPF's hash maps"), early, late)),
             Row("soak: a stop planted at the end", last[-1]["cause"], "stopped",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.paths import TRACER
+from support.paths import TEST_BIN, TRACER
 from support.process import run, wait_until
 from support.traces import read_windows
 from support.tracing import PUPPET, counts, read_json
@@ -64,6 +64,14 @@ def test_a_process_that_is_moved_into_the_cgroup_is_found(watch, puppet):
     wait_until(target.semaphores, "the attach")
 
 
+def test_a_program_that_gains_probes_in_an_upgrade_is_found(watch, puppet, tmp_path):
+    watching = watch()
+    plain = puppet(*watching.group.wrapper(), shutil.copy(TEST_BIN / "host", tmp_path / "program"))
+    watching.adopt(puppet)  # by now the first has been looked at too
+    plain.quit()
+    watching.adopt(puppet, shutil.copy(PUPPET, tmp_path / "program"))
+
+
 def test_a_storm_is_one_incident(watch, puppet):
     watching = watch("--threshold", "50ms")
     watching.adopt(puppet).do("loop request" + " windows=5 begin nap=60000 end" * 25 + " finish")
@@ -89,6 +97,16 @@ def test_a_hang_is_told_while_it_lasts(watch, puppet):
     [incident] = wait_until(lambda: watching.events("incident"), "the incident")
     assert incident["verdict"].startswith("Hung") and "puppet_serve" in incident["verdict"]
     assert [hang["pid"] for hang in watching.events("hang")] == [target.pid]
+
+
+def test_an_oom_kill_is_an_incident(memory, watch, puppet):
+    watching = watch("--after", 0.3, "--hang", 1000, "--json")
+    target = watching.adopt(puppet)
+    memory.limit_memory(24)
+    memory.add(target.pid)
+    target.send("loop request windows=20 begin touch=1000000")
+    [incident] = wait_until(lambda: watching.events("incident"), "the incident")
+    assert incident["reason"] == "an OOM kill" and "limit of 24 MiB" in incident["verdict"]
 
 
 def test_the_oldest_excerpts_go_and_only_ours_also_after_a_restart(watch, puppet):

@@ -90,6 +90,33 @@ def test_a_quiet_engine_is_healthy(spawn, trace, model, out):
     assert all(causes.get(cause, 0) < 0.1 * why["wall_ms"] for cause in PLANTED)
 
 
+def test_minor_faults_are_counted_and_their_time_is_told(puppet, trace, out):
+    def faults():
+        return int(Path(f"/proc/{target.pid}/stat").read_text().split()[9])
+
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", out)
+    before = faults()
+    target.do("loop" + " begin touch=10000 spin=5000 end" * 40 + " finish")
+    tracer.stop()
+    why, causes = causes_of(out)
+    assert why["io"]["minor_faults"] == pytest.approx(faults() - before, rel=0.02)
+    assert why["cause"] == "page_fault" and why["fault_files"][0]["path"] is None
+    assert causes["on_cpu"] >= 40 * 5 * 0.8
+
+
+def test_a_neighbour_is_named_after_thousands_of_others(spawn, puppet, trace, out):
+    target = puppet(*PINNED, TEST_BIN / "puppet")
+    tracer = trace("--pid", target.pid, "-o", out)
+    others = spawn(*PINNED, "sh", "-c", "for i in $(seq 1500); do env true; done")
+    while others.poll() is None:
+        target.do("spin=100000")
+    neighbour = spawn(*PINNED, "sha256sum", "/dev/zero")
+    target.do("loop" + " begin spin=20000 end" * 30 + " finish")
+    tracer.stop()
+    assert f"sha256sum, pid {neighbour.pid}" in read_json("why", out)["verdict"]
+
+
 def test_a_busy_neighbour(spawn, trace, model, out):
     engine = Engine(spawn, model, "--threads", 1, before=PINNED).serve()
     tracer = trace("--pid", engine.pid, "-o", out)

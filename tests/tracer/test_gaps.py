@@ -1,11 +1,12 @@
 """Written + lost = fired, or the capture says where it was blind."""
+import os
 import subprocess
 
 import pytest
 
 from support import ctx
 from support.paths import READER, TEST_BIN, TRACER
-from support.process import run
+from support.process import run, wait_until
 from support.traces import read_windows
 from support.tracing import PUPPET, context, counts, read_json, stacks_of
 
@@ -83,3 +84,13 @@ def test_a_program_that_follows_an_exec_is_traced_from_its_first_window(root, ou
         said = tracer.communicate("loop windows=5 finish nap=600000\n")[1]
     assert [counts(path).written for path in sorted(traces_of(out))] == [0, 5, 3]
     assert "hang" not in said
+
+
+def test_a_full_map_is_counted_and_said_and_empties_again(puppet, trace, out):
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", out, "--hang", 1000, "--ring-kib", 262144)
+    target.do("crowd=5500")
+    wait_until(lambda: len(os.listdir(f"/proc/{target.pid}/task")) == 1, "the threads to end")
+    target.do("loop begin nap=50000 end finish")
+    assert "A table in the kernel is full" in tracer.stop() and counts(out).context_lost > 0
+    assert read_json("why", out)["causes"][0]["cause"] == "sleep"

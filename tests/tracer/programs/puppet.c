@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -138,6 +139,37 @@ static void nap(uint64_t us)
     usleep((useconds_t)us);
 }
 
+static void *stand_by(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+/* So many threads, all at once. */
+static void crowd(uint64_t count)
+{
+    static pthread_barrier_t barrier;
+    pthread_attr_t small;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, (unsigned)count + 1);
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 17);
+    pthread_attr_setdetachstate(&small, PTHREAD_CREATE_DETACHED);
+    while (count--)
+        pthread_create(&thread, &small, stand_by, &barrier);
+    stand_by(&barrier);
+}
+
+/* Takes a minor fault on each of so many pages. */
+static void touch(uint64_t pages)
+{
+    char *memory = mmap(NULL, pages << 12, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, pages << 12, MADV_NOHUGEPAGE);
+    for (uint64_t page = 0; page < pages; page++)
+        memory[page << 12] = 1;
+    munmap(memory, pages << 12);
+}
+
 static void driver_wait(uint64_t us)
 {
     void (*synchronize)(uint64_t);
@@ -215,6 +247,8 @@ static const struct {
     {"advance", advance},
     {"spin", puppet_spin},
     {"nap", nap},
+    {"crowd", crowd},
+    {"touch", touch},
     {"driver", driver_wait},
     {"fork", fork_windows},
     {"leave", leave_first_thread},
