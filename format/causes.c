@@ -9,8 +9,9 @@ static struct wt_cause_row rows[WT_MAX_CAUSES] = {WT_CAUSES(ROW_)};
 static uint32_t used = WT_N_CAUSES;
 
 const enum wt_cause wt_basic_states[] = {
-    WT_CAUSE_ON_CPU, WT_CAUSE_RUN_QUEUE, WT_CAUSE_CPU_THROTTLED, WT_CAUSE_DISK, WT_CAUSE_PAGE_FAULT,
-    WT_CAUSE_LOCK, WT_CAUSE_WAIT, WT_CAUSE_SLEEP, WT_CAUSE_STOPPED, WT_CAUSE_GPU_WAIT};
+    WT_CAUSE_ON_CPU,     WT_CAUSE_RUN_QUEUE, WT_CAUSE_CPU_THROTTLED, WT_CAUSE_DISK,
+    WT_CAUSE_PAGE_FAULT, WT_CAUSE_LOCK,      WT_CAUSE_WAIT,          WT_CAUSE_SLEEP,
+    WT_CAUSE_STOPPED,    WT_CAUSE_GPU_WAIT};
 
 const struct wt_cause_row *wt_cause(uint32_t cause)
 {
@@ -23,7 +24,8 @@ uint32_t wt_cause_intern(const struct wt_cause_row *row)
     for (uint32_t cause = 0; cause < used; cause++)
         if (!strcmp(rows[cause].name, row->name))
             return cause;
-    bool is_word = *row->name && !row->name[strspn(row->name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
+    bool is_word =
+        *row->name && !row->name[strspn(row->name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
     if (used == WT_MAX_CAUSES || !is_word)
         return WT_CAUSE_UNEXPLAINED;
     rows[used] = *row;

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 /* Enum, name, whether it is a problem in itself, what a thread is then doing, and what to try. */
+/* clang-format off */
 #define WT_CAUSES(X) \
     X(ON_CPU, "on_cpu", false, "working on the CPU", "Profile that work.") \
     X(RUN_QUEUE, "run_queue", true, "waiting for a CPU", "Give it more CPUs, or run less beside it.") \
@@ -29,6 +30,7 @@
     X(PACING, "pacing", false, "held by vsync or a frame limiter", "Look at the compositor.") \
     X(IDLE, "idle", false, "idle, waiting for a request or for input", "") \
     X(UNEXPLAINED, "unexplained", false, "in time that nothing here explains", "")
+/* clang-format on */
 
 #define WT_CAUSE_ENUM_(NAME, ...) WT_CAUSE_##NAME,
 enum wt_cause {

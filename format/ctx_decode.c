@@ -32,7 +32,8 @@ bool wt_ctx_decoder_init(struct wt_ctx_decoder *decoder, uint32_t version)
 {
     *decoder = (struct wt_ctx_decoder){.version = version};
     for (size_t i = 0; i < WT_CTX_MAX_FILE_CAUSES; i++)
-        decoder->causes[i] = version == 1 && i < WT_N_BASIC_STATES ? wt_basic_states[i] : WT_NO_CAUSE;
+        decoder->causes[i] =
+            version == 1 && i < WT_N_BASIC_STATES ? wt_basic_states[i] : WT_NO_CAUSE;
     return version >= 1 && version <= WT_CTX_VERSION;
 }
 
@@ -50,8 +51,8 @@ static uint32_t our_causes(const struct wt_ctx_decoder *decoder, uint64_t set)
     return ours;
 }
 
-static void set_number(const struct wt_ctx_decoder *decoder, const struct wt_field *field, void *body,
-                       uint64_t value)
+static void set_number(const struct wt_ctx_decoder *decoder, const struct wt_field *field,
+                       void *body, uint64_t value)
 {
     void *member = (char *)body + field->offset;
     if (field->type == WT_FIELD_CAUSE)
@@ -88,7 +89,8 @@ static void *begin_record(struct wt_ctx_record *record, uint64_t kind)
     return memset(&record->id, 0, wt_layouts[kind].cleared);
 }
 
-/* ---- Version 1: a 16-bit kind and size, then fields of fixed sizes. A missing tail is zeros. ---- */
+/* ---- Version 1: a 16-bit kind and size, then fields of fixed sizes. A missing tail is zeros. ----
+ */
 
 static uint64_t take_fixed(struct bytes *from, size_t size)
 {
@@ -127,7 +129,8 @@ static void parse_v1_frame(struct wt_ctx_frame *frame, struct bytes line)
 }
 
 /* Gives the next frame, and returns false; or after the last, gives the stack. */
-static bool decode_v1_stack(struct wt_ctx_decoder *decoder, struct bytes from, struct wt_ctx_record *record)
+static bool decode_v1_stack(struct wt_ctx_decoder *decoder, struct bytes from,
+                            struct wt_ctx_record *record)
 {
     uint32_t id = (uint32_t)take_fixed(&from, 4);
     take(&from, decoder->text_done);
@@ -204,12 +207,13 @@ static void set_list(const struct wt_ctx_decoder *decoder, const struct wt_field
     uint32_t *cells = (void *)((char *)body + field->offset);
     size_t width = strlen(field->columns), count = 0;
     for (uint64_t value; count < field->size / sizeof *cells && take_varint(&from, &value); count++)
-        cells[count] = field->columns[count % width] == 'c' ? our_cause(decoder, value) : (uint32_t)value;
+        cells[count] =
+            field->columns[count % width] == 'c' ? our_cause(decoder, value) : (uint32_t)value;
     *wt_list_count(body, field) = (uint32_t)(count / width);
 }
 
-static void set_field(const struct wt_ctx_decoder *decoder, const struct wt_field *field, void *body,
-                      struct tagged tagged)
+static void set_field(const struct wt_ctx_decoder *decoder, const struct wt_field *field,
+                      void *body, struct tagged tagged)
 {
     if (tagged.type != (field->type < WT_FIELD_TEXT ? VARINT : LENGTH_DELIMITED))
         return;
@@ -223,7 +227,8 @@ static void set_field(const struct wt_ctx_decoder *decoder, const struct wt_fiel
     else if (field->type == WT_FIELD_LIST)
         set_list(decoder, field, body, tagged.content);
     else
-        for (uint64_t index, value; take_varint(&tagged.content, &index) && take_varint(&tagged.content, &value);)
+        for (uint64_t index, value;
+             take_varint(&tagged.content, &index) && take_varint(&tagged.content, &value);)
             set_item(decoder, field, body, index, value);
 }
 

@@ -20,9 +20,9 @@ struct wt_ctx_decoder {
 /* False if the version is newer than ours. */
 bool wt_ctx_decoder_init(struct wt_ctx_decoder *decoder, uint32_t version);
 
-/* Takes one step through `size` bytes at *at, and moves *at past what is done with. Returns false if
- * they hold no whole record. Otherwise `record` has the next record if its kind is in `kinds`, a set
- * of WT_CTX_BIT, and kind 0 if not. Causes are turned into ours. */
+/* Takes one step through `size` bytes at *at, and moves *at past what is done with. Returns false
+ * if they hold no whole record. Otherwise `record` has the next record if its kind is in `kinds`, a
+ * set of WT_CTX_BIT, and kind 0 if not. Causes are turned into ours. */
 bool wt_ctx_decode(struct wt_ctx_decoder *decoder, const uint8_t **at, size_t size, uint32_t kinds,
                    struct wt_ctx_record *record);
 

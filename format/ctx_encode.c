@@ -46,15 +46,17 @@ static uint8_t *put_content(uint8_t *at, const struct wt_field *field, const voi
     return at;
 }
 
-static uint8_t *put_field(uint8_t *at, size_t number, const struct wt_field *field, const void *body)
+static uint8_t *put_field(uint8_t *at, size_t number, const struct wt_field *field,
+                          const void *body)
 {
     if (field->type >= WT_FIELD_TEXT) {
         uint8_t *start = begin_bytes(at, number), *end = put_content(start, field, body);
         return end == start ? at : end_bytes(start, end);
     }
     const void *member = (const char *)body + field->offset;
-    uint64_t value = field->size == 8 ? *(const uint64_t *)member
-                     : field->size == 4 ? *(const uint32_t *)member : *(const uint16_t *)member;
+    uint64_t value = field->size == 8   ? *(const uint64_t *)member
+                     : field->size == 4 ? *(const uint32_t *)member
+                                        : *(const uint16_t *)member;
     if (field->type == WT_FIELD_END)
         value -= ((const uint64_t *)member)[-1];
     else if (!value)
@@ -71,11 +73,12 @@ size_t wt_ctx_encode(uint8_t *out, enum wt_ctx_kind kind, const void *body)
     return (size_t)(end_bytes(start, at) - out);
 }
 
-void wt_ctx_each_id(enum wt_ctx_kind kind, const void *body, void (*visit)(uint32_t id, void *context),
-                    void *context)
+void wt_ctx_each_id(enum wt_ctx_kind kind, const void *body,
+                    void (*visit)(uint32_t id, void *context), void *context)
 {
     const struct wt_layout *layout = &wt_layouts[kind];
-    for (const struct wt_field *field = layout->fields; field < layout->fields + layout->count; field++) {
+    for (const struct wt_field *field = layout->fields; field < layout->fields + layout->count;
+         field++) {
         if (field->type != WT_FIELD_ID && field->type != WT_FIELD_LIST)
             continue;
         const uint32_t *cells = (const void *)((const char *)body + field->offset);

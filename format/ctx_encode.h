@@ -8,11 +8,12 @@
 
 #define WT_CTX_MAX_ENCODED 8192
 
-/* `body` is the struct for `kind`. Writes at most WT_CTX_MAX_ENCODED bytes, and returns how many. */
+/* `body` is the struct for `kind`. Writes at most WT_CTX_MAX_ENCODED bytes, and returns how many.
+ */
 size_t wt_ctx_encode(uint8_t *out, enum wt_ctx_kind kind, const void *body);
 
 /* Visits the id of each definition that the record needs. */
-void wt_ctx_each_id(enum wt_ctx_kind kind, const void *body, void (*visit)(uint32_t id, void *context),
-                    void *context);
+void wt_ctx_each_id(enum wt_ctx_kind kind, const void *body,
+                    void (*visit)(uint32_t id, void *context), void *context);
 
 #endif

@@ -9,8 +9,8 @@
 
 #include "bpf/kernel/thread.h"
 
-#define MANY_UNSEEN (8ULL * WT_MINOR_FAULT_PERIOD) /* minor faults, whose time is not this one's \
-                                                    */
+/* After more minor faults than this, most of the time since the last one is not this one's. */
+#define MANY_UNSEEN (8ULL * WT_MINOR_FAULT_PERIOD)
 
 WT_MAP(wt_files, HASH, WT_MAX_FILES, struct wt_file_key, struct wt_file_faults, 0);
 

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "loader/probes/chain.h"
 #include "loader/llama/events.h"
+#include "loader/probes/chain.h"
 
 struct wt_llama_hook {
     const char *function;

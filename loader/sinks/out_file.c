@@ -2,19 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <libgen.h>
 #include <poll.h>
-#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "loader/sinks/page_cache.h"
-#include "loader/process/caller.h"
 #include "loader/message.h"
+#include "loader/process/caller.h"
 #include "loader/signals.h"
+#include "loader/sinks/page_cache.h"
 
 #define PATIENCE_MS 2000 /* with a pipe that nobody reads, once we are asked to stop */
 

@@ -128,7 +128,7 @@ static void write_frames(GString *text, const struct wt_diff *diff)
     write_finishes(text, frames->finishes);
     if (frames->shared_count)
         WRITE(" %" PRIu64 " of B's %.0f shader%s had been compiled in A too: if B should have "
-                          "found them cached, the cache did not persist.",
+              "found them cached, the cache did not persist.",
               frames->shared_count, frames->shaders.b, WT_PLURAL(frames->shaders.b));
 }
 

@@ -71,10 +71,10 @@ __attribute__((noinline)) void innocent_work(double ms)
 }
 
 /* plants.py has the same list. The numbers keep the compiler from merging them. */
-#define SUSPECTS(X)                                                              \
-    X(rebuild_index, 1)                                                          \
-    X(flush_journal, 2) X(scan_folders, 3) X(compact_heap, 4) X(resolve_host, 5) \
-        X(decode_texture, 6)
+#define SUSPECTS(X)     \
+    X(rebuild_index, 1) \
+    X(flush_journal, 2) \
+    X(scan_folders, 3) X(compact_heap, 4) X(resolve_host, 5) X(decode_texture, 6)
 #define DEFINE_(name, number)                                                     \
     __attribute__((noinline)) static void name(void (*action)(double), double ms) \
     {                                                                             \

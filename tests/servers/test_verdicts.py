@@ -37,8 +37,10 @@ def test_streams_behind_a_long_prompt(serve, model, out, flight):
     verdict = verdict_of(tracer, out)
     assert "2 streams froze" in verdict and "request 2, of 600 tokens" in verdict
     assert "-b" in verdict
-    streams[0].check_times(min(read_json("requests", out)["requests"][:2],
-                               key=lambda row: abs(row["start_unix_s"] - streams[0].sent)))
+    rows = read_json("requests", out)["requests"][:2]
+    for stream, row in zip(sorted(streams, key=lambda stream: stream.arrivals[0]),
+                           sorted(rows, key=lambda row: row["start_unix_s"] + row["ttft_ms"] / 1e3)):
+        stream.check_times(row)
 
 
 def test_a_prompt_whose_start_changes(serve, model, out):
