@@ -22,6 +22,7 @@
 #define WT_LOOP_SOURCE "--loop"
 #define WT_MAX_HOPS 8
 #define WT_MAX_PATH_PARTS 256
+#define WT_MAX_STEPS 128
 
 struct wt_ctx_header {
     char magic[12];
@@ -54,7 +55,8 @@ struct wt_ctx_header {
     X(REQUEST, 22, request)       \
     X(LOAD, 23, load)             \
     X(ZONES, 24, zones)           \
-    X(GAP, 25, gap)
+    X(GAP, 25, gap)               \
+    X(STEPS, 26, steps)
 
 #define WT_CTX_ENUM_(NAME, number, name) WT_CTX_##NAME = number,
 enum wt_ctx_kind {
@@ -181,6 +183,19 @@ struct wt_ctx_zones {
     uint64_t frame, start_ns;
     uint32_t count;
     struct wt_zone zones[WTRACE_MAX_ZONES];
+};
+
+struct wt_timed_step {
+    uint32_t culprit;
+    uint32_t start_us, us; /* the first counts from `start_ns` */
+};
+
+/* When each culprit held up the late span that comes next, in order. Of a path with more steps than
+ * fit, these are the longest. */
+struct wt_ctx_steps {
+    uint64_t start_ns;
+    uint32_t count;
+    struct wt_timed_step steps[WT_MAX_STEPS];
 };
 
 struct wt_ctx_compile {

@@ -193,6 +193,10 @@ static const struct wt_field gap[] = {NEW(NUMBER, start_ns), NEW(END, end_ns), N
                                       NEW(NUMBER, has_loop)};
 #undef RECORD
 
+#define RECORD struct wt_ctx_steps
+static const struct wt_field steps[] = {NEW(NUMBER, start_ns), LIST(steps, "inn")};
+#undef RECORD
+
 #define LAYOUT_(NAME, number, name)                                         \
     [number] = {name, sizeof name / sizeof *name,                           \
                 number == WT_CTX_SPAN ? offsetof(struct wt_ctx_span, parts) \

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/base/map.h"
+#include "analysis/path/timed.h"
 #include "analysis/path/walk.h"
 #include "format/rows.h"
 #include "loader/drain/loops.h"
@@ -108,6 +109,25 @@ static void add_parts(const struct path *path)
     append_largest(path->span, &samples, MOST_STACKS);
 }
 
+/* The steps are as the walk gave them: one after the other, from the span's start. */
+static void put_steps(const struct path *path)
+{
+    GArray *timed = NULL;
+    double ns = 0;
+    WT_EACH (struct wt_step, step, path->steps) {
+        if (step->sample_ns)
+            continue;
+        wt_add_timed_step(&timed,
+                          wt_intern(path->drain->dictionary, WT_CTX_CULPRIT, &step->culprit), ns,
+                          ns + step->ns);
+        ns += step->ns;
+    }
+    struct wt_ctx_steps record = {.start_ns = path->span->start_ns};
+    wt_keep_longest_steps(&record, &timed);
+    put(path, WT_CTX_STEPS, path->span->end_ns, &record,
+        offsetof(struct wt_ctx_steps, steps) + record.count * sizeof *record.steps);
+}
+
 static void put_stretch(const struct path *path, uint32_t tid, const struct wt_stretch *stretch)
 {
     struct wt_ctx_off_cpu record = {
@@ -194,6 +214,8 @@ void wt_add_path(struct wt_drain *drain, size_t loop, struct wt_ctx_span *span,
     usage->disk_bytes = totals->disk_bytes;
 
     path.steps = wt_walk(&drain->history, path.thread, span->start_ns, span->end_ns);
+    if (path.is_late)
+        put_steps(&path);
     wt_fit_steps(&path.steps, path.thread, usage, span->flags & WT_SPAN_HAS_USAGE);
     if (wt_may_pause(drain, view))
         wt_mark_idle(path.steps);
