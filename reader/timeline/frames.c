@@ -2,9 +2,7 @@
 #include <math.h>
 
 #include "analysis/why/norm.h"
-#include "format/units.h"
 #include "reader/timeline/timeline.h"
-#include <string.h>
 
 #define HANDOVER_US 1 /* a flow needs a slice at each end */
 
@@ -27,19 +25,20 @@ static void write_frame_slice(struct wt_writer *writer, double start_us, double 
     wt_write_counter(writer, start_us, "frame ms", round(us) / 1e3);
 }
 
+/* A zone inside another is drawn below it, on the same track. */
 static void write_zones(struct wt_writer *writer, const struct wt_ctx_zones *zones)
 {
+    struct wt_slice around[WTRACE_MAX_ZONES];
+    size_t depth = 0;
     for (const struct wt_zone *zone = zones->zones; zone < zones->zones + zones->count; zone++) {
-        json_object *name =
-            wt_text(wt_name_of(&writer->trace->run.evidence.definitions, zone->name));
-        const char *quoted = wt_json_text(name);
-        char *escaped = g_strndup(quoted + 1, strlen(quoted) - 2);
-        wt_write_slice(writer,
-                       wt_place(writer, WT_TRACK_ZONES, 0,
-                                (double)(zones->start_ns / WT_US) + zone->start_us, zone->us),
-                       escaped, NULL);
-        g_free(escaped);
-        json_object_put(name);
+        double start_us = (double)zones->start_ns / 1e3 + zone->start_us;
+        while (depth &&
+               start_us + zone->us > around[depth - 1].start_us + around[depth - 1].us + 5e-4)
+            depth--;
+        around[depth] = depth ? (struct wt_slice){around[0].track, start_us, zone->us}
+                              : wt_place(writer, WT_TRACK_ZONES, 0, start_us, zone->us);
+        wt_write_slice(writer, around[depth++],
+                       wt_name_of(&writer->trace->run.evidence.definitions, zone->name), NULL);
     }
 }
 
@@ -66,7 +65,7 @@ static void write_spans(struct walk *walk)
 
 static struct wt_slice write_handover(struct wt_writer *writer, const char *name, uint64_t time_us)
 {
-    struct wt_slice slice = {{WT_TRACK_HANDOVERS, 0, 0}, (double)time_us, HANDOVER_US};
+    struct wt_slice slice = {{.kind = WT_TRACK_HANDOVERS}, (double)time_us, HANDOVER_US};
     wt_write_slice(writer, slice, name, NULL);
     return slice;
 }
@@ -89,7 +88,7 @@ static void write_job(struct wt_writer *writer, const struct wt_ctx_compile *job
     wt_write_slice(writer, flow[count++], wt_job_kind_name(job->kind), args);
     if (adopted_us >= job->start_us)
         flow[count++] = write_handover(writer, "adopt", adopted_us);
-    wt_write_flow(writer, flow, count);
+    wt_write_flow(writer, "job", flow, count);
 }
 
 static json_object *arguments_of(const struct wt_event *event)

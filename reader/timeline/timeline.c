@@ -42,6 +42,8 @@ uint64_t wt_write_timeline(FILE *out, struct wt_trace *trace)
             write_stretch(&writer, &at.record.off_cpu);
     }
     wt_cursor_close(&at);
+    wt_write_paths(&writer);
+    wt_write_requests(&writer);
     wt_writer_end(&writer);
     return writer.events;
 }

@@ -9,4 +9,8 @@ uint64_t wt_write_timeline(FILE *out, struct wt_trace *trace);
 void wt_write_windows(struct wt_writer *writer);
 void wt_write_frames(struct wt_writer *writer);
 
+/* These need only the .ctx. */
+void wt_write_paths(struct wt_writer *writer);
+void wt_write_requests(struct wt_writer *writer);
+
 #endif

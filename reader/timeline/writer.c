@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "analysis/account.h"
 #include "reader/output/number.h"
 
+#define OWN_PROCESSES 7 /* numbers that are kept for the processes of WT_TRACK_KINDS */
+#define INSIDE_US 0.25
 #define KIND_(NAME, process, label) {process, label},
 
 static const struct {
@@ -15,8 +18,12 @@ static const struct {
 
 static void begin_event(struct wt_writer *writer, char phase, const char *name, int process)
 {
-    fprintf(writer->out, "%s\n{\"ph\":\"%c\",\"name\":\"%s\",\"pid\":%d",
-            writer->events++ ? "," : "", phase, name, process);
+    bool is_plain = !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_ ")];
+    json_object *escaped = is_plain ? NULL : wt_text(name);
+    fprintf(writer->out, "%s\n{\"ph\":\"%c\",\"name\":", writer->events++ ? "," : "", phase);
+    fprintf(writer->out, is_plain ? "\"%s\",\"pid\":%d" : "%s,\"pid\":%d",
+            is_plain ? name : wt_json_text(escaped), process);
+    json_object_put(escaped);
 }
 
 static void end_event(struct wt_writer *writer, json_object *args)
@@ -52,6 +59,7 @@ void wt_writer_end(struct wt_writer *writer)
     fputs("\n]}\n", writer->out);
     wt_map_free(&writer->tracks);
     wt_map_free(&writer->lanes);
+    wt_map_free(&writer->processes);
 }
 
 static uint64_t key_of(struct wt_track track)
@@ -59,39 +67,74 @@ static uint64_t key_of(struct wt_track track)
     return (uint64_t)track.tid << 32 | track.lane << 8 | track.kind;
 }
 
-static void name_track(struct wt_writer *writer, struct wt_track track, size_t number)
+/* Tracks and processes are numbered in one row, so that no track is taken for a main thread. */
+static int next_number(const struct wt_writer *writer)
 {
-    const char *comm = wt_thread_name(&writer->trace->run.evidence, track.tid);
+    return (int)(OWN_PROCESSES + wt_map_count(&writer->tracks) + wt_map_count(&writer->processes));
+}
+
+static int process_of(struct wt_writer *writer, struct wt_track track)
+{
+    if (track.kind == WT_TRACK_REQUESTS && !writer->has_requests) {
+        name_process(writer, kinds[track.kind].process, kinds[track.kind].label);
+        writer->has_requests = true;
+    }
+    if (!track.task)
+        return kinds[track.kind].process;
+    int *number = WT_GET(&writer->processes, int, track.task->pid);
+    if (!*number) {
+        char *name =
+            g_strdup_printf("critical path: %s (%u)", track.task->process, track.task->pid);
+        name_process(writer, *number = next_number(writer), name);
+        g_free(name);
+    }
+    return *number;
+}
+
+static void name_track(struct wt_writer *writer, struct wt_track track, int process, int number)
+{
+    const char *comm =
+        track.task ? track.task->thread : wt_thread_name(&writer->trace->run.evidence, track.tid);
     const char *label = *comm ? comm : kinds[track.kind].label;
     json_object *args = json_object_new_object();
     wt_put_text(args, "label", label);
     wt_put_count(args, "thread", track.tid);
     wt_put_format(args, "name", track.tid ? "%s (%u)" : "%s", label, track.tid);
-    begin_event(writer, 'M', "thread_name", kinds[track.kind].process);
-    fprintf(writer->out, ",\"tid\":%zu", number);
+    begin_event(writer, 'M', "thread_name", process);
+    fprintf(writer->out, ",\"tid\":%d", number);
     end_event(writer, args);
 }
 
-/* Tracks are numbered past the processes, so that none is taken for a main thread. */
 static void begin_on_track(struct wt_writer *writer, char phase, const char *name,
                            struct wt_track track, double time_us)
 {
-    size_t *number = WT_GET(&writer->tracks, size_t, key_of(track));
+    int process = process_of(writer, track), *number = WT_GET(&writer->tracks, int, key_of(track));
     if (!*number)
-        name_track(writer, track, *number = WT_N_TRACK_KINDS + wt_map_count(&writer->tracks));
-    begin_event(writer, phase, name, kinds[track.kind].process);
-    fprintf(writer->out, ",\"tid\":%zu,\"ts\":%.3f", *number, time_us);
+        name_track(writer, track, process, *number = next_number(writer));
+    begin_event(writer, phase, name, process);
+    fprintf(writer->out, ",\"tid\":%d,\"ts\":%.3f", *number, time_us);
 }
 
-struct wt_slice wt_place(struct wt_writer *writer, enum wt_track_kind kind, uint32_t tid,
-                         double start_us, double us)
+static struct wt_slice place(struct wt_writer *writer, struct wt_track track, double start_us,
+                             double us)
 {
-    struct wt_track track = {kind, tid, 0};
     double *free_at = wt_map_get(&writer->lanes, key_of(track), WT_LANES * sizeof *free_at);
     while (track.lane < WT_LANES - 1 && free_at[track.lane] > start_us + 5e-4)
         track.lane++;
     free_at[track.lane] = fmax(free_at[track.lane], start_us + us);
     return (struct wt_slice){track, start_us, us};
+}
+
+struct wt_slice wt_place(struct wt_writer *writer, enum wt_track_kind kind, uint32_t tid,
+                         double start_us, double us)
+{
+    return place(writer, (struct wt_track){.kind = kind, .tid = tid}, start_us, us);
+}
+
+struct wt_slice wt_place_on_path(struct wt_writer *writer, const struct wt_task *task,
+                                 double start_us, double us)
+{
+    return place(writer, (struct wt_track){WT_TRACK_PATH, task->tid, 0, task}, start_us, us);
 }
 
 static bool is_wanted(const struct wt_writer *writer, double start_us, double us, json_object *args)
@@ -118,7 +161,7 @@ void wt_write_mark(struct wt_writer *writer, double time_us, const char *name, j
 {
     if (!is_wanted(writer, time_us, 0, args))
         return;
-    begin_on_track(writer, 'i', name, (struct wt_track){WT_TRACK_MARKS, 0, 0}, time_us);
+    begin_on_track(writer, 'i', name, (struct wt_track){.kind = WT_TRACK_MARKS}, time_us);
     fputs(",\"s\":\"t\"", writer->out);
     end_event(writer, args);
 }
@@ -131,7 +174,8 @@ void wt_write_counter(struct wt_writer *writer, double time_us, const char *name
     fprintf(writer->out, ",\"ts\":%.3f,\"args\":{\"value\":%s}}", time_us, WT_EXACT(value));
 }
 
-void wt_write_flow(struct wt_writer *writer, const struct wt_slice *slices, size_t count)
+void wt_write_flow(struct wt_writer *writer, const char *name, const struct wt_slice *slices,
+                   size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (!is_wanted(writer, slices[i].start_us, slices[i].us, NULL))
@@ -139,9 +183,20 @@ void wt_write_flow(struct wt_writer *writer, const struct wt_slice *slices, size
     writer->flows++;
     for (size_t i = 0; count > 1 && i < count; i++) {
         const char *phase = !i ? "s" : i + 1 < count ? "t" : "f";
-        begin_on_track(writer, *phase, "job", slices[i].track, slices[i].start_us);
-        fprintf(writer->out, ",\"cat\":\"job\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", writer->flows);
+        begin_on_track(writer, *phase, name, slices[i].track, slices[i].start_us);
+        fprintf(writer->out, ",\"cat\":\"%s\",\"id\":%" PRIu64 ",\"bp\":\"e\"}", name,
+                writer->flows);
     }
+}
+
+/* Each end binds to the innermost slice at its time, and the second may not come first. */
+void wt_write_arrow(struct wt_writer *writer, const char *name, struct wt_slice from,
+                    struct wt_slice to)
+{
+    double leaves_us = from.start_us + from.us - fmin(from.us / 2, INSIDE_US),
+           arrives_us = fmax(to.start_us + fmin(to.us / 2, INSIDE_US), leaves_us);
+    wt_write_flow(writer, name,
+                  (struct wt_slice[]){{from.track, leaves_us, 0}, {to.track, arrives_us, 0}}, 2);
 }
 
 void wt_put_span_causes(json_object *args, const struct wt_ctx_span *span, double pace_ms)
