@@ -5,11 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/(main|options)\\.c$")
 add_library(wt_reader STATIC ${sources})
 target_link_libraries(wt_reader PUBLIC wt_analysis PkgConfig::READER_LIBS)
 
-# report.c embeds the page's files with .incbin.
-set(page page.html page.css dom.js charts.js run.js page.js)
-list(TRANSFORM page PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/report/)
-set_source_files_properties(report/report.c PROPERTIES
-  OBJECT_DEPENDS "${page}" INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/report)
+include(report/page.cmake)
 
 add_executable(wtrace main.c options.c)
 target_link_libraries(wtrace PRIVATE wt_reader)

@@ -13,6 +13,7 @@
 #include "reader/message.h"
 #include "reader/output/file.h"
 #include "reader/profile.h"
+#include "reader/report/folder.h"
 #include "reader/report/report.h"
 #include "reader/requests/derive.h"
 #include "reader/requests/list.h"
@@ -53,6 +54,7 @@ static int open_trace(struct wt_trace *trace, const char *path, const struct wt_
     if (wt_trace_open(trace, path, options->command != WT_SUMMARY))
         return -1;
     trace->run.budget_ms = options->budget_ms;
+    trace->run.windows.keeps_briefs = options->command == WT_REPORT;
     if (options->has_request)
         return narrow_to_request(trace, options->request);
     if (!wt_times_are_given(&options->times))
@@ -63,8 +65,15 @@ static int open_trace(struct wt_trace *trace, const char *path, const struct wt_
     return 0;
 }
 
+static bool is_of_a_folder(const struct wt_options *options)
+{
+    return options->command == WT_REPORT && g_file_test(options->files[0], G_FILE_TEST_IS_DIR);
+}
+
 static int open_traces(struct job *job)
 {
+    if (is_of_a_folder(job->options))
+        return 0;
     for (int i = 0; i < job->options->file_count; i++)
         if (open_trace(&job->traces[i], job->options->files[i], job->options))
             return -1;
@@ -216,6 +225,11 @@ static int run_timeline(struct job *job)
 
 static int run_report(struct job *job)
 {
+    if (is_of_a_folder(job->options)) {
+        int count = wt_write_folder_report(job->out, job->options);
+        snprintf(job->written, sizeof job->written, "report of %d captures", count);
+        return count < 0 ? -1 : 0;
+    }
     if (analyse(job))
         return -1;
     wt_write_report(job->out, job->traces, job->findings,

@@ -109,8 +109,9 @@ static const struct command {
                      true,
                      {OUTPUT_OPTION, TIME_OPTIONS}},
     [WT_REPORT] = {"wtrace report",
-                   "FILE [B] -o OUT.html",
-                   "Write one self-contained HTML page; of two traces, their comparison.",
+                   "FILE [B] -o OUT.html\nFOLDER -o OUT.html",
+                   "Write one self-contained HTML page; of two traces, their comparison; of a "
+                   "folder, the list of its captures.",
                    1,
                    2,
                    true,

@@ -3,10 +3,6 @@
 static void merge(struct wt_bucket *into, const struct wt_bucket *next)
 {
     into->count += next->count;
-    if (next->longest_ms > into->longest_ms) {
-        into->longest_ms = next->longest_ms;
-        into->longest = next->longest;
-    }
     for (size_t i = 0; i < WT_SERIES_VALUES; i++)
         into->sum[i] += next->sum[i];
 }
@@ -22,8 +18,7 @@ static void halve(struct wt_series *series)
     wt_array_truncate(series->buckets, WT_SERIES_BUCKETS / 2);
 }
 
-void wt_series_add(struct wt_series *series, uint64_t number, double ms, const double *values,
-                   size_t value_count)
+void wt_series_add(struct wt_series *series, const double *values, size_t value_count)
 {
     size_t count = wt_count(series->buckets);
     struct wt_bucket *last = count ? &WT_AT(series->buckets, struct wt_bucket, count - 1) : NULL;
@@ -31,13 +26,9 @@ void wt_series_add(struct wt_series *series, uint64_t number, double ms, const d
         if (count == WT_SERIES_BUCKETS)
             halve(series);
         last = &WT_ADD(&series->buckets, struct wt_bucket);
-        *last = (struct wt_bucket){0, number, number, ms, {0}};
+        *last = (struct wt_bucket){0};
     }
     last->count++;
-    if (ms > last->longest_ms) {
-        last->longest_ms = ms;
-        last->longest = number;
-    }
     for (size_t i = 0; i < value_count; i++)
         last->sum[i] += values[i];
 }

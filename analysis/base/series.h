@@ -1,5 +1,5 @@
 /* A run of windows or frames in fixed memory: neighbours share a bucket, and buckets double in
- * length as the run grows. Each keeps its longest member, so no spike is averaged away. */
+ * length as the run grows. */
 #ifndef WT_ANALYSIS_BASE_SERIES_H
 #define WT_ANALYSIS_BASE_SERIES_H
 
@@ -11,8 +11,7 @@
 #define WT_SERIES_VALUES 26
 
 struct wt_bucket {
-    uint64_t count, first, longest; /* the last two are window or frame numbers */
-    double longest_ms;
+    uint64_t count;
     double sum[WT_SERIES_VALUES];
 };
 
@@ -22,7 +21,6 @@ struct wt_series {
     unsigned doublings;
 };
 
-void wt_series_add(struct wt_series *series, uint64_t number, double ms, const double *values,
-                   size_t value_count);
+void wt_series_add(struct wt_series *series, const double *values, size_t value_count);
 
 #endif

@@ -15,6 +15,8 @@ struct pass {
     struct wt_ctx_zones zones; /* the latest */
     struct wt_map records;     /* const union wt_record *, by index: those that can be listed */
     struct wt_map with_span;   /* the frames of the rows that the context has too */
+    wt_span_visitor *visit;    /* with one, the spans are shown to it and not summed */
+    void *visitor;
 };
 
 /* One span on its way through. `span` may have nothing but its stamps. */
@@ -36,6 +38,24 @@ static enum wt_span_group group_of(const struct wt_norm *norm, size_t position, 
                                                                          : WT_SPANS_USUAL;
 }
 
+static double missed_beats(const struct judged *one)
+{
+    double late_ms = one->ms - fmax(one->expected_ms, 0);
+    return one->group == WT_SPANS_LATE ? fmax(ceil(late_ms / one->expected_ms - 0.2), 1) : 0;
+}
+
+static void show(const struct pass *pass, const struct judged *one, struct wt_account account)
+{
+    const struct wt_ctx_span *span = one->span;
+    if (span && !wt_range_overlaps(pass->run->evidence.range, span->start_ns, span->end_ns))
+        return;
+    const struct wt_ctx_zones *zones =
+        pass->zones.count && pass->zones.frame == one->number ? &pass->zones : NULL;
+    pass->visit(&(struct wt_judged_span){span, zones, one->number, one->ms, one->expected_ms,
+                                         missed_beats(one), one->group, account},
+                pass->visitor);
+}
+
 static void count_late(struct pass *pass, const struct judged *one)
 {
     struct wt_breakdown *breakdown = pass->breakdown;
@@ -48,7 +68,7 @@ static void count_late(struct pass *pass, const struct judged *one)
     breakdown->late_ms += late_ms;
     breakdown->stall_count += late_ms >= WT_STALL_MS;
     breakdown->freeze_count += wt_is_freeze(&breakdown->norm, one->ms, one->expected_ms);
-    breakdown->missed_beats += fmax(ceil(late_ms / one->expected_ms - 0.2), 1);
+    breakdown->missed_beats += missed_beats(one);
     if (begins && one->span && one->span->tid && wt_count(breakdown->late_starts) < KEPT_BURSTS)
         WT_ADD(&breakdown->late_starts, double) = wt_to_ms(one->span->start_ns);
 }
@@ -82,6 +102,10 @@ static void add_span(struct pass *pass, const struct judged *one, bool is_listed
     struct wt_breakdown *breakdown = pass->breakdown;
     const struct wt_ctx_span *span = one->span;
     struct wt_account account = wt_account_span(span, breakdown->norm.pace_ms);
+    if (pass->visit) {
+        show(pass, one, account);
+        return;
+    }
     breakdown->has_kernel |= (span->flags & WT_SPAN_HAS_USAGE) != 0;
     breakdown->has_paths |= (span->flags & WT_SPAN_HAS_PATH) != 0;
     if (one->group == WT_SPANS_SLOWER)
@@ -96,7 +120,7 @@ static void add_span(struct pass *pass, const struct judged *one, bool is_listed
         wt_profile_add_zones(&breakdown->groups[one->group], &pass->zones,
                              &pass->run->evidence.definitions);
     if (one->group != WT_SPANS_PROMPT) {
-        wt_series_add(&breakdown->series, one->number, one->ms, account.ms, WT_MAX_CAUSES);
+        wt_series_add(&breakdown->series, account.ms, WT_MAX_CAUSES);
         breakdown->vsync_ms += (double)span->declared_us[WTRACE_DECLARED_PACING] / 1e3;
         count_late(pass, one);
     } else if (span->kind == WT_SPAN_PROMPT) {
@@ -139,6 +163,10 @@ static void add_windows_without_span(struct pass *pass, size_t until, bool count
         struct judged one = judge_window(pass, NULL);
         if (isnan(one.ms) || one.number < stats->list_from || one.number >= stats->list_until)
             continue;
+        if (pass->visit) {
+            show(pass, &one, (struct wt_account){.ms[WT_CAUSE_UNEXPLAINED] = one.ms});
+            continue;
+        }
         breakdown->without_span++;
         count_late(pass, &one);
         if (one.group == WT_SPANS_LATE)
@@ -240,6 +268,16 @@ void wt_break_down(struct wt_breakdown *breakdown, const struct wt_run *run)
     wt_top_settle(&breakdown->slow, WT_LISTED);
     WT_EACH (struct wt_slow_span, slow, breakdown->slow.items)
         slow->digest = digest_of(run, slow);
+}
+
+void wt_visit_spans(const struct wt_breakdown *breakdown, const struct wt_run *run,
+                    wt_span_visitor *visit, void *visitor)
+{
+    struct wt_breakdown unused = {.norm = breakdown->norm};
+    struct pass pass = {.breakdown = &unused, .run = run, .visit = visit, .visitor = visitor};
+    (wt_run_is_frames(run) ? break_down_frames : break_down_windows)(&pass);
+    wt_map_free(&pass.records);
+    wt_map_free(&pass.with_span);
 }
 
 void wt_breakdown_free(struct wt_breakdown *breakdown)

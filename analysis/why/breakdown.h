@@ -53,6 +53,22 @@ struct wt_breakdown {
 void wt_break_down(struct wt_breakdown *breakdown, const struct wt_run *run);
 void wt_breakdown_free(struct wt_breakdown *breakdown);
 
+/* One span as the breakdown judged it. */
+struct wt_judged_span {
+    const struct wt_ctx_span *span;   /* NULL, or without a `tid`, if the context has none */
+    const struct wt_ctx_zones *zones; /* or NULL */
+    uint64_t number;
+    double ms, expected_ms, missed_beats; /* the first is without its idle time */
+    enum wt_span_group group;
+    struct wt_account account;
+};
+
+typedef void wt_span_visitor(const struct wt_judged_span *span, void *visitor);
+
+/* Goes over the spans in the run's range again, in order. */
+void wt_visit_spans(const struct wt_breakdown *breakdown, const struct wt_run *run,
+                    wt_span_visitor *visit, void *visitor);
+
 /* `groups` is a set of WT_SPANS(). The profile is the caller's to free. */
 struct wt_total wt_total_of(const struct wt_breakdown *breakdown, uint32_t groups);
 struct wt_profile wt_profile_of(const struct wt_breakdown *breakdown, uint32_t groups);

@@ -93,25 +93,37 @@ static size_t move_bin(double moves)
     return (size_t)(moves < 64 ? moves : fmin(64 + 8 * log2(moves / 64), WT_MOVE_BINS - 1));
 }
 
-static void add_to_series(struct wt_window_stats *stats, const union wt_record *record,
-                          uint64_t index)
+static double moves_of(const union wt_record *record)
 {
-    double values[WT_N_WINDOW_VALUES];
-    memcpy(values, wt_record_phases(record), WT_N_PHASES * sizeof *values);
-    values[WTRACE_OTHER] = fmax(wt_record_other_ms(record), 0);
-    values[WT_VALUE_MS] = record->is.total;
-    values[WT_VALUE_TOKENS] = record->is.accepted + 1;
-    values[WT_VALUE_MOVES] = (double)(record->is.ram_moved + record->is.gpu_swapped);
-    values[WT_VALUE_FILE_READS] = (double)record->is.file_reads;
-    wt_series_add(&stats->series, index, record->is.total, values, WT_N_WINDOW_VALUES);
+    return (double)(record->is.ram_moved + record->is.gpu_swapped);
+}
+
+static void add_to_series(struct wt_window_stats *stats, const union wt_record *record)
+{
+    double values[] = {
+        [WT_VALUE_MS] = record->is.total, [WT_VALUE_TOKENS] = record->is.accepted + 1};
+    wt_series_add(&stats->series, values, WT_N_WINDOW_VALUES);
 
     if (stats->last_moves >= 0) {
         struct wt_after_moves *bin = &stats->after_moves[move_bin(stats->last_moves)];
         bin->windows++;
         bin->moves += stats->last_moves;
-        bin->file_reads += values[WT_VALUE_FILE_READS];
+        bin->file_reads += (double)record->is.file_reads;
     }
-    stats->last_moves = values[WT_VALUE_MOVES];
+    stats->last_moves = moves_of(record);
+}
+
+static void add_brief(struct wt_window_stats *stats, const union wt_record *record, uint64_t index)
+{
+    while (wt_count(stats->briefs) < index)
+        WT_ADD(&stats->briefs, struct wt_window_brief) = (struct wt_window_brief){0};
+    struct wt_window_brief brief = {record->is.req, record->is.win,
+                                    .moves = (float)moves_of(record),
+                                    .file_reads = (float)record->is.file_reads};
+    for (int phase = 0; phase < WT_N_PHASES; phase++)
+        brief.phases[phase] = (float)wt_record_phases(record)[phase];
+    brief.phases[WTRACE_OTHER] = (float)fmax(wt_record_other_ms(record), 0);
+    WT_ADD(&stats->briefs, struct wt_window_brief) = brief;
 }
 
 static void add_detail(struct wt_window_stats *stats, const union wt_record *run, size_t count,
@@ -130,7 +142,9 @@ static void add_detail(struct wt_window_stats *stats, const union wt_record *run
             index < stats->list_until)
             wt_positions_add(&stats->positions, run[i].is.pos, run[i].is.run);
         if (group != WT_PROMPT_GROUP)
-            add_to_series(stats, &run[i], index);
+            add_to_series(stats, &run[i]);
+        if (stats->keeps_briefs)
+            add_brief(stats, &run[i], index);
     }
 }
 
@@ -257,6 +271,7 @@ void wt_window_stats_free(struct wt_window_stats *stats)
     wt_array_free(&stats->request_numbers);
     wt_array_free(&stats->group_of);
     wt_array_free(&stats->series.buckets);
+    wt_array_free(&stats->briefs);
 }
 
 double wt_tally_acceptance(const struct wt_tally *tally)

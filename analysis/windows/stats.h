@@ -52,13 +52,17 @@ struct wt_group {
     struct wt_top longest; /* in detail: struct wt_ranked_record */
 };
 
-/* After the phases and "other" in a bucket of the series. */
+/* In a bucket of the series. */
 enum wt_window_value {
-    WT_VALUE_MS = WT_N_PHASES + 1,
+    WT_VALUE_MS,
     WT_VALUE_TOKENS,
-    WT_VALUE_MOVES,
-    WT_VALUE_FILE_READS,
     WT_N_WINDOW_VALUES
+};
+
+/* What a chart needs of a record. */
+struct wt_window_brief {
+    int32_t req, win;
+    float phases[WT_N_PHASES + 1], moves, file_reads;
 };
 
 /* Boundaries with a like number of moves, and the file reads of the window after each. */
@@ -66,9 +70,10 @@ struct wt_after_moves {
     double windows, moves, file_reads;
 };
 
-/* Starts zeroed but for its first five members. */
+/* Starts zeroed but for its first six members. */
 struct wt_window_stats {
     bool in_detail;          /* only the summary can do without */
+    bool keeps_briefs;       /* only the report needs them */
     uint32_t unknown_fields; /* as struct wt_ctx_capture has them */
     bool is_batched;
     uint64_t list_from, list_until; /* the indexes of the records that may be kept whole */
@@ -84,6 +89,7 @@ struct wt_window_stats {
 
     /* Only in detail. */
     GArray *group_of; /* uint8_t for each record; WT_N_GROUPS for a flawed one */
+    GArray *briefs;   /* struct wt_window_brief for each record; zeros for a flawed one */
     struct wt_series series;
     struct wt_after_moves after_moves[WT_MOVE_BINS];
     double last_moves;

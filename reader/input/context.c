@@ -6,8 +6,7 @@
 
 #include "reader/message.h"
 
-/* FILE.ctx; for FILE.gz also the name it had before, and that name compressed as well. */
-static char *find_path(const char *trace)
+char *wt_context_path(const char *trace)
 {
     static const char *const endings[] = {".ctx", ".ctx", ".ctx.gz"};
     int length = (int)strlen(trace), stem = length - (g_str_has_suffix(trace, ".gz") ? 3 : 0);
@@ -55,7 +54,8 @@ static void replay(const void *context, uint32_t kinds, wt_record_visitor *visit
 void wt_context_load(struct wt_context *context, struct wt_run *run, const char *trace_path,
                      struct wt_identity trace, uint32_t kinds, GPtrArray *notes)
 {
-    *context = (struct wt_context){.path = strcmp(trace_path, "-") ? find_path(trace_path) : NULL};
+    *context =
+        (struct wt_context){.path = strcmp(trace_path, "-") ? wt_context_path(trace_path) : NULL};
     run->stream = (struct wt_record_stream){replay, context};
     run->evidence.range = WT_ALL_TIME;
     struct stat status;

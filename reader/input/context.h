@@ -17,6 +17,10 @@ struct wt_context {
     uint64_t bytes; /* of the records that were loaded */
 };
 
+/* FILE.ctx; for FILE.gz also the name it had before, and that name compressed as well. The caller
+ * frees it. */
+char *wt_context_path(const char *trace);
+
 /* Fills in the run's evidence from the records of `kinds`, and its stream. A .ctx that is
  * unreadable or of another capture is left out, with a note. */
 void wt_context_load(struct wt_context *context, struct wt_run *run, const char *trace_path,

@@ -16,9 +16,13 @@ static int is_file(const char *path, const struct stat *file)
     return other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-static int is_input(const struct wt_trace *trace, const struct stat *file)
+int wt_check_output(const char *path, const struct wt_trace *trace)
 {
-    return trace && (is_file(trace->path, file) || is_file(trace->context.path, file));
+    struct stat file;
+    if (trace && strcmp(path, "-") != 0 && !stat(path, &file) &&
+        (is_file(trace->path, &file) || is_file(trace->context.path, &file)))
+        return wt_fail("will not write %s: it is an input; name another file", path);
+    return 0;
 }
 
 static mode_t new_file_mode(void)
@@ -65,8 +69,8 @@ int wt_file_open(struct wt_file *file, const char *path, const struct wt_trace *
         return 0;
     struct stat earlier;
     int exists = !stat(path, &earlier);
-    if (exists && (is_input(first, &earlier) || is_input(second, &earlier)))
-        return wt_fail("will not write %s: it is an input; name another file", path);
+    if (wt_check_output(path, first) || wt_check_output(path, second))
+        return -1;
     if (exists && !S_ISREG(earlier.st_mode))
         file->out = fopen(path, "we");
     else

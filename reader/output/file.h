@@ -13,6 +13,9 @@ struct wt_file {
     FILE *out;
 };
 
+/* Returns -1 after a message if `path` is the trace or its .ctx. */
+int wt_check_output(const char *path, const struct wt_trace *trace);
+
 /* `second` may be NULL. Returns -1 after a message, with nothing to close. */
 int wt_file_open(struct wt_file *file, const char *path, const struct wt_trace *first,
                  const struct wt_trace *second);

@@ -2,63 +2,49 @@
 
 #include <math.h>
 
-#define BINS_AN_OCTAVE 12
-#define LEAST_OCTAVE (-10) /* about a microsecond; the first bin also holds all below it */
-#define BINS (56 * BINS_AN_OCTAVE)
+#include "analysis/charts/columns.h"
+#include "analysis/charts/histogram.h"
+#include "analysis/requests/stages.h"
+#include "reader/output/stack.h"
+#include "reader/report/columns.h"
+#include "reader/requests/list.h"
+
+#define COLUMNS 20000
+#define REQUESTS 1500
 
 static json_object *rounded(double value)
 {
     return wt_number(round(value * 1e4) / 1e4);
 }
 
-/* The mean of one value in each bucket; NULL if it is 0 throughout. */
-static json_object *means(const struct wt_series *series, int value)
+static void put_times(json_object *object, const char *key, const struct wt_evidence *evidence,
+                      const uint64_t *stamps, size_t count)
 {
-    json_object *row = json_object_new_array();
-    double sum = 0;
-    WT_EACH (const struct wt_bucket, bucket, series->buckets) {
-        json_object_array_add(row, rounded(bucket->sum[value] / (double)bucket->count));
-        sum += bucket->sum[value];
+    json_object *times = wt_put_array(object, key);
+    for (size_t i = 0; i < count; i++)
+        json_object_array_add(times, rounded(wt_ms_into(evidence, stamps[i])));
+}
+
+static void put_requests(json_object *run, const struct wt_evidence *evidence, size_t most)
+{
+    GArray *requests = wt_stage_requests(evidence);
+    wt_put_count(run, "request_count", wt_count(requests));
+    wt_keep_worst_requests(requests, most);
+    json_object *rows = wt_put_array(run, "requests");
+    WT_EACH (const struct wt_staged_request, request, requests) {
+        json_object *row = wt_append_object(rows);
+        wt_put_request(row, evidence, request->is);
+        wt_put(row, "worst_ms", rounded(request->worst_ms));
+        put_times(row, "edges", evidence, request->edges_ns, WT_N_STAGES + 1);
+        put_times(row, "gap", evidence, (uint64_t[]){request->gap.from_ns, request->gap.to_ns}, 2);
+        wt_put_number(row, "queued_behind", (double)request->queued_behind);
+        wt_put_number(row, "froze_behind", (double)request->froze_behind);
     }
-    if (sum > 0)
-        return row;
-    json_object_put(row);
-    return NULL;
+    wt_array_free(&requests);
 }
 
-static void add_layer(json_object *layers, const char *name, const struct wt_series *series,
-                      int value)
+static void put_after_moves(json_object *points, const struct wt_window_stats *stats)
 {
-    json_object *values = means(series, value);
-    if (!values)
-        return;
-    json_object *layer = wt_append_object(layers);
-    wt_put_text(layer, "name", name);
-    wt_put(layer, "values", values);
-}
-
-/* Returns its array of layers. */
-static json_object *put_chart(json_object *run, const char *key, const struct wt_series *series)
-{
-    json_object *chart = wt_put_object(run, key), *buckets = wt_put_array(chart, "buckets");
-    WT_EACH (const struct wt_bucket, bucket, series->buckets) {
-        json_object *row = wt_append_object(buckets);
-        wt_put_count(row, "first", bucket->first);
-        wt_put_count(row, "count", bucket->count);
-        wt_put_count(row, "longest", bucket->longest);
-        wt_put(row, "longest_ms", rounded(bucket->longest_ms));
-    }
-    return wt_put_array(chart, "layers");
-}
-
-static void put_window_charts(json_object *run, const struct wt_window_stats *stats)
-{
-    json_object *layers = put_chart(run, "by_phase", &stats->series);
-    for (int phase = 0; phase <= WTRACE_OTHER; phase++)
-        add_layer(layers, wt_phase_names[phase], &stats->series, phase);
-    wt_put(run, "moves", means(&stats->series, WT_VALUE_MOVES));
-    wt_put(run, "file_reads", means(&stats->series, WT_VALUE_FILE_READS));
-    json_object *points = wt_put_array(run, "after_moves");
     for (int i = 0; i < WT_MOVE_BINS; i++) {
         const struct wt_after_moves *bin = &stats->after_moves[i];
         if (bin->windows == 0)
@@ -70,46 +56,48 @@ static void put_window_charts(json_object *run, const struct wt_window_stats *st
     }
 }
 
-static double edge(int bin)
+static void put_histogram(json_object *rows, const struct wt_run *run)
 {
-    return exp2((double)bin / BINS_AN_OCTAVE + LEAST_OCTAVE);
+    GArray *bins = wt_histogram(run);
+    WT_EACH (const struct wt_bin, bin, bins) {
+        json_object *row = wt_append_object(rows);
+        wt_put_number(row, "from", bin->from_ms);
+        wt_put_number(row, "to", bin->to_ms);
+        wt_put_count(row, "count", bin->count);
+    }
+    wt_array_free(&bins);
 }
 
-/* {from, to, count} for the bins that hold anything. */
-static void put_histogram(json_object *bins, const GArray *ms)
+void wt_put_flame(json_object *object, struct wt_flame flame)
 {
-    uint64_t counts[BINS] = {0};
-    WT_EACH (const double, value, ms)
-        counts[(int)fmin(fmax((log2(*value) - LEAST_OCTAVE) * BINS_AN_OCTAVE, 0), BINS - 1)]++;
-    for (int i = 0; i < BINS; i++) {
-        if (!counts[i])
-            continue;
-        json_object *bin = wt_append_object(bins);
-        wt_put_number(bin, "from", edge(i));
-        wt_put_number(bin, "to", edge(i + 1));
-        wt_put_count(bin, "count", counts[i]);
+    json_object *graph = wt_put_object(object, "flame"), *nodes = wt_put_array(graph, "nodes");
+    wt_put_number(graph, "before_count", flame.counts[0]);
+    wt_put_number(graph, "after_count", flame.counts[1]);
+    wt_put_count(graph, "left_out", flame.left_out);
+    WT_EACH (const struct wt_flame_node, node, flame.nodes) {
+        json_object *row = wt_append_object(nodes);
+        wt_put_text(row, "name", node->name);
+        wt_put_count(row, "parent", node->parent);
+        wt_put(row, "before", rounded(node->ms[0]));
+        wt_put(row, "after", rounded(node->ms[1]));
+        if (node->at && node->at->is_named)
+            wt_put_text(row, "place", WT_AT_LINE(node->at));
+        if (node->has_grown)
+            wt_put_flag(row, "grew", true);
+        if (node->is_blamed)
+            wt_put_flag(row, "blamed", true);
     }
+    wt_flame_free(&flame);
 }
 
-void wt_put_charts(json_object *object, const struct wt_run *run,
-                   const struct wt_breakdown *breakdown)
+void wt_put_charts(json_object *run, const struct wt_findings *findings, double room)
 {
-    GArray *ms = NULL;
-    if (wt_run_is_frames(run)) {
-        WT_EACH (const struct wt_frame_time, frame, run->frames.times)
-            WT_ADD(&ms, double) = (double)frame->duration_us / 1e3;
-    } else {
-        put_window_charts(object, &run->windows);
-        wt_copy_decode_totals(wt_array_extend(&ms, sizeof(double), run->windows.decode.windows + 1),
-                              &run->windows, NULL);
-        wt_array_truncate(ms, run->windows.decode.windows);
-    }
-    put_histogram(wt_put_array(object, "histogram"),
-                  run->evidence.frame_ms ? run->evidence.frame_ms : ms);
-    wt_array_free(&ms);
-    if (!breakdown->has_kernel && !wt_run_is_frames(run))
-        return;
-    json_object *layers = put_chart(object, "by_cause", &breakdown->series);
-    for (uint32_t cause = 0; cause < WT_MAX_CAUSES; cause++)
-        add_layer(layers, wt_cause(cause)->name, &breakdown->series, (int)cause);
+    const struct wt_evidence *evidence = &findings->run->evidence;
+    uint64_t origin_ns = evidence->capture.start_unix_ns;
+    wt_put_number(run, "origin_unix_ms", origin_ns ? wt_to_ms(origin_ns) : NAN);
+    wt_put_columns(run, findings, (size_t)ceil(room * COLUMNS));
+    put_requests(run, evidence, (size_t)ceil(room * REQUESTS));
+    put_after_moves(wt_put_array(run, "after_moves"), &findings->run->windows);
+    put_histogram(wt_put_array(run, "histogram"), findings->run);
+    wt_put_flame(run, wt_flame_of_run(findings, (size_t)ceil(sqrt(room) * WT_FLAME_NODES)));
 }

@@ -32,6 +32,12 @@ def test_the_tracers_package_needs_no_gpu_stack_and_no_compiler(packages):
     assert "libbpf1" in depends and not re.search("vulkan|cuda|hip|rocm|clang|llvm|-dev", depends)
 
 
+def test_the_licences_of_the_reports_libraries_are_in_the_package(prefix):
+    licences = prefix / "share/doc/wtrace/licences"
+    assert "Vanderkam" in (licences / "dygraphs").read_text()
+    assert "Bostock" in (licences / "d3-hierarchy").read_text()
+
+
 def test_an_outside_project_is_built_and_traced(root, spawn, prefix, tmp_path):
     trace_and_read(spawn, prefix, build_example(prefix, tmp_path / "project"), tmp_path)
 

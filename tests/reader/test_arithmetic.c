@@ -96,7 +96,7 @@ static double correlated_run(struct wt_series *series, int windows, double ms)
     for (int i = -50; i < windows; i++) {
         noise = 0.8 * noise + 6 * (drand48() + drand48() + drand48() - 1.5);
         if (i >= 0) {
-            wt_series_add(series, (uint64_t)i, ms + noise, &(double){ms + noise}, 1);
+            wt_series_add(series, &(double){ms + noise}, 1);
             sum += ms + noise;
         }
     }

@@ -7,3 +7,4 @@ export NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs
 
 tsc --project .
 eslint --format unix --max-warnings 0 ./*.js
+eslint --format unix --max-warnings 0 --stdin <../../../tests/reader/perfetto.js

@@ -1,0 +1,1 @@
+from browser import browser, report  # noqa: F401
