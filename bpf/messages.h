@@ -8,7 +8,7 @@
 #include "bpf/shared.h"
 #include "format/window.h"
 
-#define WT_STACK_BYTES (7 * 4096) /* what a per-CPU map can hold */
+#define WT_STACK_BYTES (7 * 4096UL) /* what a per-CPU map can hold */
 #define WT_CPU_WORDS 16
 #define WT_RUNS 8
 #define WT_PATH_BYTES 256
@@ -28,8 +28,7 @@ enum wt_message_kind {
                          means swap */
     WT_MESSAGE_STOP,
     WT_MESSAGE_THREAD,
-    WT_MESSAGE_REQUEST, /* these three are about the span that comes next for their loop
-                         */
+    WT_MESSAGE_REQUEST, /* these three are about their loop's next span */
     WT_MESSAGE_BATCH,
     WT_MESSAGE_ZONES,
     WT_MESSAGE_ADAPTER /* struct wt_adapter_message; the rest of it is its source's business */

@@ -36,8 +36,7 @@ struct wt_targets {
 void wt_targets_init(struct wt_targets *targets, const struct wt_programs *programs,
                      const struct wt_options *options);
 
-/* Stamps are on the clock with that offset from the kernel's. By default it is the first target's.
- */
+/* Stamps are on the clock with that offset from the kernel's; by default, the first target's. */
 void wt_targets_use_clock_of(struct wt_targets *targets, uint64_t offset_ns);
 
 struct wt_update {

@@ -42,7 +42,7 @@ static inline void wt_array_free(GArray **array)
 
 #define WT_ADD(array, type) (*(type *)wt_array_extend(array, sizeof(type), 1))
 #define WT_AT(array, type, i) g_array_index(array, type, i)
-#define WT_FIRST(array, type) (wt_count(array) ? &WT_AT(array, type, 0) : NULL)
+#define WT_FIRST(array, type) ((array) && (array)->len ? &WT_AT(array, type, 0) : NULL)
 #define WT_EACH(type, item, array)                                                             \
     for (type *item = WT_FIRST(array, type); item && item < &WT_AT(array, type, (array)->len); \
          item++)

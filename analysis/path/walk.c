@@ -84,6 +84,7 @@ static bool may_hop_to(const struct walk *walk, const struct wt_thread_history *
 static void hop(struct walk *walk, struct wt_hop waiter, const struct wt_thread_history *next,
                 uint64_t watched_ns, struct interval within)
 {
+    g_assert(next);
     if (!walk->chain.n_hops)
         walk->origin = waiter.state;
     walk->chain.hops[walk->chain.n_hops++] = waiter;
@@ -122,7 +123,9 @@ static struct interval unchanged_around(const struct wt_thread_history *thread, 
     if (next && next->start_ns <= time_ns)
         return time_ns < next->ready_ns ? clip(within, next->start_ns, next->ready_ns)
                                         : clip(within, next->ready_ns, next->end_ns);
-    return clip(within, at ? WT_AT(thread->stretches, struct wt_stretch, at - 1).end_ns : 0,
+    return clip(within,
+                at && thread->stretches ? WT_AT(thread->stretches, struct wt_stretch, at - 1).end_ns
+                                        : 0,
                 next ? next->start_ns : UINT64_MAX);
 }
 

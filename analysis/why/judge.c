@@ -10,8 +10,9 @@
 #define LATE_SHARE_OF_ONE_CULPRIT 0.02
 #define TREND_SHARE 0.05
 
-#define LEAST_COST_MS 50 /* in all; less is not worth a verdict */
-#define FAST_FRAME_MS 4  /* no display shows more */
+#define LEAST_COST_MS 50     /* in all; less is not worth a verdict */
+#define FAST_FRAME_MS 4      /* no display shows more */
+#define NEIGHBOURS_SHARE 0.2 /* of the added wait for a CPU */
 #define RECURRING 3
 #define STALLED_FRAMES 0.005
 #define HITCHES_A_SECOND 0.25
@@ -30,6 +31,20 @@ static const struct wt_slow *longest_with(const GArray *slows, uint32_t cause, b
         if (slow->cause == cause && !slow->of->is_loading && (slow->of->is_late || !must_be_late))
             return slow;
     return NULL;
+}
+
+/* With a CPU fewer a program's own threads queue behind each other too, but the neighbour is what
+ * has changed. */
+static const struct wt_blame *prefer_neighbour(const struct wt_finding *finding)
+{
+    const struct wt_culprit *first = finding->blame ? finding->blame->culprit : NULL;
+    if (finding->cause != WT_CAUSE_RUN_QUEUE || !first || !first->by || !first->by->is_own)
+        return finding->blame;
+    WT_EACH (const struct wt_blame, blame, finding->blames)
+        if (blame->counts_as == WT_CAUSE_RUN_QUEUE && blame->culprit && blame->culprit->by &&
+            !blame->culprit->by->is_own && blame->ms >= NEIGHBOURS_SHARE * finding->cause_ms)
+            return blame;
+    return finding->blame;
 }
 
 /* What the spans of `groups` had beyond those of `usual`. */
@@ -53,6 +68,7 @@ static struct wt_finding compare(const struct judge *judge, enum wt_shape shape,
                           : (finding.slow_ms - finding.usual_ms) * slow.total.count;
     finding.cause_ms = fmin(excess.ms[finding.cause], finding.cost_ms);
     finding.blame = wt_blame_for(finding.blames, finding.cause);
+    finding.blame = prefer_neighbour(&finding);
     wt_culprit_table_free(&slow);
     return finding;
 }

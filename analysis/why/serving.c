@@ -161,6 +161,13 @@ void wt_judge_serving(struct wt_findings *findings, const struct wt_culprit_tabl
         is_explained |= kind >= WT_SERVING_DRAFT && kind < WT_SERVING_LONG_CONTEXT &&
                         serving->of[kind].is_felt && main->cause == WT_CAUSE_ON_CPU &&
                         main->shape != WT_SHAPE_FREEZE;
+        bool is_larger = kind < WT_SERVING_DRAFT && serving->of[kind].is_felt &&
+                         serving->of[kind].ms > main->cause_ms;
+        /* The model's own work varies with what the other slots hold. */
+        is_explained |= is_larger && main->cause == WT_CAUSE_ON_CPU && main->blame &&
+                        main->blame->culprit && main->blame->culprit->task->is_own &&
+                        is_known_engine && main->shape != WT_SHAPE_FREEZE;
+        serving->comes_first |= is_larger;
     }
     if (!is_explained && (wt_is_trouble(main->shape) || !serving->is_felt))
         return;

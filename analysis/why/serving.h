@@ -27,7 +27,8 @@ struct wt_serving {
     struct wt_serving_finding of[WT_N_SERVING_KINDS];
     struct wt_cost_line line;
     double requests;
-    bool is_felt; /* any of them */
+    bool is_felt;     /* any of them */
+    bool comes_first; /* one has cost its clients more than the main finding */
 };
 
 struct wt_findings;

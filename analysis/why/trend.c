@@ -11,7 +11,7 @@
 
 static size_t block_start(const struct wt_trend *trend, size_t block)
 {
-    return block * trend->count / trend->blocks;
+    return block * trend->count / MAX(trend->blocks, 1);
 }
 
 static double median_of(const double *values, size_t count)

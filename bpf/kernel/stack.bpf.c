@@ -34,7 +34,7 @@ static __always_inline uint64_t bytes_in_use(const struct task_struct *task, uin
 static __always_inline uint64_t copy_bytes(uint8_t *to, uint64_t sp, uint64_t wanted)
 {
     uint64_t size = 0;
-    for (int page = 0; page < WT_STACK_BYTES / PAGE && size < wanted; page++) {
+    for (uint64_t page = 0; page < WT_STACK_BYTES / PAGE && size < wanted; page++) {
         uint64_t step = min_u64(PAGE - (sp + size) % PAGE, wanted - size);
         barrier_var(step);
         barrier_var(size);

@@ -63,6 +63,7 @@ static __always_inline int32_t descriptor_waited_on(const struct user_regs *regs
 static __always_inline void block(struct wt_thread *thread, struct task_struct *task,
                                   const struct user_regs *regs, uint64_t now)
 {
+    // NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): it cannot follow libbpf's macro
     struct wt_blocked blocked = {
         .stopped = task->__state & (TASK_STOPPED_OR_TRACED | TASK_FROZEN) ||
                    BPF_CORE_READ_BITFIELD(task, frozen),
@@ -73,6 +74,7 @@ static __always_inline void block(struct wt_thread *thread, struct task_struct *
         .second_argument = regs->second_argument,
         .third_argument = regs->third_argument,
     };
+    // NOLINTEND(clang-analyzer-core.uninitialized.Assign)
     thread->state = thread->in_memory ? thread->in_memory : wt_blocked_state(&blocked);
     thread->is_stuck = blocked.uninterruptible && !blocked.io_wait;
     thread->syscall = (int32_t)regs->syscall;

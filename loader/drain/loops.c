@@ -277,8 +277,7 @@ uint64_t wt_oldest_open_ns(const struct wt_drain *drain)
     for (size_t i = 0; i < WT_MAX_LOOPS && shared_loop(drain, i)->trace_kind; i++) {
         uint64_t since_ns = shared_loop(drain, i)->since_ns;
         uint32_t state = shared_loop(drain, i)->state;
-        /* An adapter takes a stall for the end of a request, until the next token shows otherwise.
-         */
+        /* An adapter takes a stall for a request's end, until the next token comes. */
         if (since_ns && state != WTRACE_LOOP_CLOSED &&
             (state != WTRACE_LOOP_IDLE || since_ns + REOPENED_FOR_NS > now_ns))
             oldest_ns = MIN(oldest_ns, since_ns);

@@ -8,7 +8,7 @@
 void wt_take_request_news(struct wt_drain *drain, const struct wt_message *message);
 
 /* A prompt has ended, or with `record` a window. */
-void wt_follow_requests(struct wt_drain *drain, size_t loop, const struct wt_ctx_span *span,
+void wt_follow_requests(struct wt_drain *drain, size_t index, const struct wt_ctx_span *span,
                         const struct wt_window *record);
 
 /* Puts the requests that have come to rest; with UINT64_MAX, all. */

@@ -14,7 +14,7 @@ struct wt_thread_data {
 };
 
 void wt_take_thread_event(struct wt_drain *drain, const struct wt_message *message);
-void wt_free_thread_data(void *data);
+void wt_free_thread_data(void *freed);
 
 /* The history of a thread of a target, of which the kernel may have said nothing yet. */
 struct wt_thread_history *wt_own_thread(struct wt_drain *drain, uint32_t process, uint32_t tid,

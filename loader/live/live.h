@@ -14,8 +14,7 @@ struct wt_live {
 
 void wt_live_put(struct wt_live *live, const struct wt_entry *entry);
 
-/* With `is_last` it tells what there is of the last second. -1 with errno if standard output fails.
- */
+/* With `is_last` it tells of a part of a second too. -1 with errno if the output fails. */
 int wt_live_tick(struct wt_live *live, uint64_t now_ns, bool is_last);
 void wt_live_free(struct wt_live *live);
 

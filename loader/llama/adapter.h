@@ -38,6 +38,6 @@ void wt_llama_take_event(struct wt_llama_adapter *adapter, uint32_t cookie,
 void wt_llama_tick(struct wt_llama_adapter *adapter, uint64_t now_ns, bool ending);
 
 void wt_llama_count_lost(struct wt_llama_adapter *adapter, uint32_t process, uint64_t windows);
-void wt_llama_forget(struct wt_llama_adapter *adapter, uint32_t process);
+void wt_llama_forget(struct wt_llama_adapter *adapter, uint32_t index);
 
 #endif

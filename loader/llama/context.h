@@ -73,6 +73,6 @@ void wt_llama_close_if_idle(struct wt_llama_context *context, uint64_t now_ns);
 /* Leaves the open window out. */
 void wt_llama_abandon(struct wt_llama_context *context);
 
-void wt_llama_context_free(void *context);
+void wt_llama_context_free(void *freed);
 
 #endif

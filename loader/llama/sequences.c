@@ -6,7 +6,7 @@ GArray *wt_rows_of(const struct wt_llama_token *tokens, size_t count)
     uint16_t row_of[WT_LLAMA_SEQUENCES] = {0};
     for (const struct wt_llama_token *token = tokens; token < tokens + count; token++) {
         uint16_t *number = &row_of[token->sequence % WT_LLAMA_SEQUENCES];
-        if (!*number) {
+        if (!*number || !rows) {
             WT_ADD(&rows, struct wt_llama_row) = (struct wt_llama_row){
                 .sequence = token->sequence % WT_LLAMA_SEQUENCES, .pos = MAX(token->pos, -1)};
             *number = (uint16_t)rows->len;

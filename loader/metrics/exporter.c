@@ -110,7 +110,7 @@ static int listen_on(const char *address)
     const char *port = strrchr(address, ':') + 1;
     bool has_brackets = *address == '[';
     char *host =
-        g_strndup(address + has_brackets, (size_t)MAX(port - address - 1 - 2 * has_brackets, 0));
+        g_strndup(address + has_brackets, (size_t)MAX(port - address - 1 - 2L * has_brackets, 0));
     struct addrinfo *found, wanted = {.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
     int error = getaddrinfo(*host ? host : NULL, port, &wanted, &found);
     g_free(host);

@@ -5,18 +5,18 @@
 #define RESTART_NS (3 * WT_SECOND)
 
 /* NULL if there is no room. */
-static struct wt_series *series_of(struct wt_metrics *metrics, const struct wt_ctx_capture *target,
-                                   uint64_t now_ns)
+static struct wt_target_series *series_of(struct wt_metrics *metrics,
+                                          const struct wt_ctx_capture *target, uint64_t now_ns)
 {
     struct wt_figures *figures = &metrics->figures;
-    struct wt_series *series = figures->series, *end = series + figures->count;
+    struct wt_target_series *series = figures->series, *end = series + figures->count;
     while (series < end &&
            (strcmp(series->target, target->comm) != 0 || strcmp(series->unit, target->unit) != 0))
         series++;
     if (series == figures->series + WT_MAX_SERIES)
         return NULL;
     if (series == end) {
-        *series = (struct wt_series){0};
+        *series = (struct wt_target_series){0};
         memcpy(series->target, target->comm, sizeof series->target);
         memcpy(series->unit, target->unit, sizeof series->unit);
         metrics->seen_ns[figures->count++] = now_ns;
@@ -36,7 +36,7 @@ static void observe(struct wt_histogram *histogram, uint64_t ns, double times)
     histogram->sum += seconds * times;
 }
 
-static void add_span(struct wt_series *series, const struct wt_entry *entry)
+static void add_span(struct wt_target_series *series, const struct wt_entry *entry)
 {
     const struct wt_ctx_span *span = entry->body;
     struct wt_account account = wt_account_span(span, wt_to_ms(entry->median_ns));
@@ -50,7 +50,7 @@ static void add_span(struct wt_series *series, const struct wt_entry *entry)
 }
 
 /* Tokens that come together have no gap between them. */
-static void add_tokens(struct wt_series *series, const struct wt_tokens *tokens)
+static void add_tokens(struct wt_target_series *series, const struct wt_tokens *tokens)
 {
     series->tokens += tokens->count;
     if (tokens->wait_ns)
@@ -67,9 +67,9 @@ void wt_metrics_put(struct wt_metrics *metrics, const struct wt_entry *entry)
     const struct wt_loop_facts *loop =
         &metrics->facts->of_loop[entry->loop < WT_MAX_LOOPS ? entry->loop : 0];
     const struct wt_loop_facts *process = &metrics->facts->of_process[loop->process];
-    struct wt_series *series = is_counted && process->is_current
-                                   ? series_of(metrics, &process->capture, entry->time_ns)
-                                   : NULL;
+    struct wt_target_series *series = is_counted && process->is_current
+                                          ? series_of(metrics, &process->capture, entry->time_ns)
+                                          : NULL;
     if (!series)
         return;
     series->kinds |= 1U << loop->capture.trace_kind;
@@ -88,7 +88,7 @@ void wt_metrics_tick(struct wt_metrics *metrics, uint64_t now_ns)
     struct wt_figures *figures = &metrics->figures;
     for (size_t i = 0; i < WT_MAX_PROCESSES; i++) {
         const struct wt_loop_facts *process = &metrics->facts->of_process[i];
-        const struct wt_series *series =
+        const struct wt_target_series *series =
             process->is_current ? series_of(metrics, &process->capture, now_ns) : NULL;
         if (series)
             metrics->seen_ns[series - figures->series] = now_ns;

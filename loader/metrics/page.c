@@ -20,7 +20,7 @@ static const struct metric {
     size_t offset;
     const char *help;
 } metrics[] = {
-#define AT(member) offsetof(struct wt_series, member)
+#define AT(member) offsetof(struct wt_target_series, member)
     {"wtrace_tokens_total", COUNTER, WINDOWS, AT(tokens), "Tokens generated."},
     {"wtrace_frames_total", COUNTER, FRAMES, AT(frames), "Frames ended."},
     {"wtrace_lost_total", COUNTER, WINDOWS | FRAMES, AT(lost),
@@ -59,7 +59,8 @@ static void add_histogram(GString *page, const char *name, const char *labels,
     g_string_append_printf(page, "%s_count{%s} %.0f\n", name, labels, count);
 }
 
-static void add_series(GString *page, const struct metric *metric, const struct wt_series *series)
+static void add_series(GString *page, const struct metric *metric,
+                       const struct wt_target_series *series)
 {
     const void *value = (const char *)series + metric->offset;
     GString *labels = g_string_new(NULL);

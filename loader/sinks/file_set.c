@@ -94,6 +94,12 @@ int wt_file_set_open(struct wt_file_set *set, const char *path, const struct wt_
     return wt_file_set_flush(set, start_ns);
 }
 
+static bool is_same_source(const struct wt_ctx_capture *a, const struct wt_ctx_capture *b)
+{
+    return a->pid == b->pid && !strcmp(a->source, b->source) && !strcmp(a->comm, b->comm) &&
+           !strcmp(a->exe, b->exe);
+}
+
 /* A file that was made before any loop had begun may have guessed its process or source wrong. */
 static struct wt_set_file *take_file(struct wt_file_set *set, uint16_t loop)
 {
@@ -105,8 +111,7 @@ static struct wt_set_file *take_file(struct wt_file_set *set, uint16_t loop)
     if (file == set->files + set->count) {
         file = can_have_more(set) && facts->capture.trace_kind ? add_file(set, facts) : NULL;
     } else if (!set->is_of_one_loop &&
-               memcmp(&facts->capture, &set->facts->first[file->file->kind].capture,
-                      sizeof facts->capture) != 0) {
+               !is_same_source(&facts->capture, &set->facts->first[file->file->kind].capture)) {
         struct wt_ctx_capture capture = from_start(set, facts->capture);
         wt_trace_file_add(file->file, WT_CTX_CAPTURE, &capture);
     }

@@ -27,7 +27,7 @@ int wt_sinks_open(struct wt_sinks *sinks, uint64_t now_ns);
 int wt_sinks_tick(struct wt_sinks *sinks, uint64_t now_ns);
 int wt_sinks_close(struct wt_sinks *sinks, enum wt_end end, uint64_t now_ns);
 
-void wt_sinks_put(struct wt_sinks *sinks, const struct wt_entry *entry);
+void wt_sinks_put(struct wt_sinks *sinks, const struct wt_entry *given);
 void wt_sinks_put_incident(struct wt_sinks *sinks, struct wt_incident incident, const char *reason,
                            ...) G_GNUC_PRINTF(3, 4);
 

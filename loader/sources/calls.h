@@ -6,12 +6,12 @@
 #include "bpf/calls/detail.h"
 #include "loader/probes/source.h"
 
-int wt_calls_load(void **state, const struct wt_programs *programs, struct wt_outlet outlet);
-void wt_calls_unload(void *state);
-void wt_calls_take(void *state, const struct wt_adapter_message *message);
+int wt_calls_load(void **made, const struct wt_programs *programs, struct wt_outlet outlet);
+void wt_calls_unload(void *context);
+void wt_calls_take(void *context, const struct wt_adapter_message *message);
 void wt_calls_forget(void *state, uint32_t process);
 
-int wt_calls_attach(void *state, const struct wt_attachment *attachment, size_t offset,
+int wt_calls_attach(void *context, const struct wt_attachment *attachment, size_t offset,
                     enum wt_call_detail detail);
 
 #endif

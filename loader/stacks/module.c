@@ -269,7 +269,7 @@ size_t wt_module_frames(struct wt_module *module, uint64_t address,
 
 bool wt_module_spins_at(const struct wt_module *module, uint64_t address)
 {
-    GElf_Addr bias;
+    GElf_Addr bias = 0;
     GElf_Phdr segment;
     size_t size;
     Elf *elf = module->dwfl ? dwfl_module_getelf(module->dwfl, &bias) : NULL;

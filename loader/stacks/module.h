@@ -42,7 +42,7 @@ struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t in
                                 const struct wt_file_view *view);
 /* NULL if the file is no Windows binary. */
 struct wt_module *wt_module_new_pe(int fd, const char *path, uint64_t ino, uint64_t base);
-void wt_module_free(void *module);
+void wt_module_free(void *freed);
 
 #define WT_MAX_INLINED 4
 

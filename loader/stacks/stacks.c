@@ -135,8 +135,7 @@ void wt_stacks_trim(struct wt_stacks *stacks)
                                 &(uint64_t){wt_clock_ns(CLOCK_MONOTONIC_COARSE)});
 }
 
-/* Code in no binary may be a new library's. If it stays so it is a JIT's, and we look less often.
- */
+/* Code in no binary may be a new library's. If it stays so it is a JIT's: look less often. */
 static void know_code_at(struct wt_stacks *stacks, uint32_t pid, uint64_t ip)
 {
     struct process *process = find(stacks, pid);

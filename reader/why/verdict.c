@@ -363,6 +363,8 @@ GString *wt_verdict(const struct wt_findings *findings)
         wt_append_request(writer.text, findings->run->request);
     }
     write_ending(&writer);
+    if (findings->serving.comes_first)
+        write_serving(&writer);
     if (wt_is_trouble(findings->main.shape)) {
         write_trouble(&writer, &findings->main);
         if (findings->main.shape == WT_SHAPE_FREEZE && !findings->breakdown.has_kernel &&
@@ -372,7 +374,8 @@ GString *wt_verdict(const struct wt_findings *findings)
         (findings->main.shape == WT_SHAPE_EMPTY    ? write_empty
          : findings->main.shape == WT_SHAPE_SMOOTH ? write_smooth
                                                    : write_unknown)(&writer);
-    write_serving(&writer);
+    if (!findings->serving.comes_first)
+        write_serving(&writer);
     write_asides(&writer);
     return writer.text;
 }

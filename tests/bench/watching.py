@@ -85,6 +85,7 @@ def soak(rig: Rig) -> list[Row]:
                    for part in (held[240:480], held[-240:]))
     return [*(Row(f"soak: median {what} in minutes 4 to 8, and 16 to 20", f"{a:,.0f}, {b:,.0f}",
                   "flat: under 10% more", judge([b / a], 1.1))
-              for what, a, b in zip(("MB", "descriptors", "entries in BPF's hash maps"), early, late)),
+              for what, a, b in zip(("MB", "descriptors", "entries in BPF's hash maps"), early,
+                                    late)),
             Row("soak: a stop planted at the end", last[-1]["cause"], "stopped",
                 judge([last[-1]["cause"] != "stopped"], 0))]

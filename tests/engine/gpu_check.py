@@ -36,7 +36,8 @@ def main() -> int:
         on_gpu = call(TRACER, "-o", trace, "--", *command, "--device", options.device)
         is_same = on_gpu == call(*command)
         print("text:", "the same as the CPU's" if is_same else "DIFFERS from the CPU's")
-        why, summary = (json.loads(call(READER, *word, trace, "--json")) for word in (["why"], []))
+        why = json.loads(call(READER, "why", trace, "--json"))
+        summary = json.loads(call(READER, trace, "--json"))
 
     ours = sum(row["share"] for row in why["causes"] if row["cause"] == "gpu_wait")
     theirs = summary["ms_per_window"]["wait"] / summary["ms_per_window"]["total"]

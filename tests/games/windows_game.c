@@ -3,7 +3,7 @@ __attribute__((noinline)) int collect_garbage(int n)
 {
     volatile char heap[1000];
     heap[n] = 1;
-    return heap[n / 2];
+    return heap[n];
 }
 
 __attribute__((noinline, dllexport)) int tick(int n)

@@ -29,7 +29,7 @@ def start_prometheus(spawn, tracer, work):
 
     def query(text):
         try:
-            answer = get(f"http://{address}/api/v1/query?" + urllib.parse.urlencode({"query": text}))
+            answer = get(f"http://{address}/api/v1/query?query={urllib.parse.quote(text)}")
         except OSError as error:
             assert getattr(error, "code", 503) == 503, error.read()
             return []

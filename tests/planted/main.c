@@ -12,8 +12,8 @@ int tokens = 1;
 
 static const struct plant *find(const char *name)
 {
-    const struct plant *tables[] = {wait_plants, cpu_plants, memory_plants, healthy_plants};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+    const struct plant *tables[] = {wait_plants, cpu_plants, memory_plants, healthy_plants, NULL};
+    for (size_t i = 0; tables[i]; i++)
         for (const struct plant *plant = tables[i]; plant->name; plant++)
             if (!strcmp(plant->name, name))
                 return plant;

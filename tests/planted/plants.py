@@ -64,7 +64,8 @@ CAUSES = {
 }
 PACED = ("limiter", "timed_wait", "timer", "compositor", "pacing_thread")
 HEALTHY = {**{name: Kind(unit="frames") for name in PACED}, "larger_batch": Kind(unit="windows"),
-           **dict.fromkeys(("plain", "quick_service", "pool", "spinning_pool", "bystander"), Kind())}
+           **dict.fromkeys(("plain", "quick_service", "pool", "spinning_pool", "bystander"),
+                           Kind())}
 
 
 @dataclass

@@ -32,7 +32,8 @@ def test_the_verdict_is_right(root, kind):
 
 
 def test_a_hitch_is_shown_by_its_zone_its_time_and_its_stacks(root, tmp_path):
-    plant = dataclasses.replace(draw("hitch", random.Random(1), tmp_path), unit="frames", size_ms=30)
+    plant = dataclasses.replace(draw("hitch", random.Random(1), tmp_path), unit="frames",
+                                size_ms=30)
     out = tmp_path / "run"
     why = capture(plant, out)
     assert why["zone"] == 'the "rest"' and 'in zone `the "rest"`' in why["verdict"]

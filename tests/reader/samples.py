@@ -172,7 +172,8 @@ def rich_windows(text="name"):
 def rich_frames(text="name"):
     capture = everything(Sample().frame(3, on_cpu=10), text)
     events = [event(8, capture.us(1), 1, 0, pipeline=0xaa),
-              event(1, capture.us(20), capture.us(1), capture.us(15), capture.us(19), capture.us(20),
+              event(1, capture.us(20), capture.us(1), capture.us(15), capture.us(19),
+                    capture.us(20),
                     pipeline=4, shader=0xbb, ticket=7),
               event(9, capture.us(79), 5, 45000, 9, 1)]
     return capture.frame(events=events, on_cpu=10, run_queue=70).frame(8, on_cpu=10)

@@ -3,7 +3,8 @@ import csv
 
 from pytest import approx
 
-from samples import EXAMPLE, Sample, by, event, frame_text, result, write_context, write_rows, wtrace
+from samples import (EXAMPLE, Sample, by, event, frame_text, result, write_context, write_rows,
+                     wtrace)
 from support import ctx
 
 

@@ -55,7 +55,7 @@ def test_a_busy_neighbour_is_named(why):
 
 def test_faults_are_summed_by_file(why):
     capture = Sample().window(10, on_cpu=5, page_fault=45,
-                           usage={"major_faults": 8, "disk_bytes": MIB})
+                              usage={"major_faults": 8, "disk_bytes": MIB})
     half = ctx.FaultFile(major=40, fault_ns=220 * MS, disk_bytes=5 * MIB, path="/m/model.gguf")
     found = why(capture.add(half, ctx.FaultFile(minor=9, fault_ns=MS), half))
     assert "80 major" in found["verdict"] and "/m/model.gguf" in found["verdict"]
@@ -65,7 +65,7 @@ def test_faults_are_summed_by_file(why):
 
 def test_bytes_from_disk_stand_beside_the_bytes_that_the_engine_read(why):
     found = why(Sample().window(10, on_cpu=5, disk=20, record={"file_bytes": 4 * MIB},
-                               usage={"disk_bytes": 3 * MIB}))
+                                usage={"disk_bytes": 3 * MIB}))
     assert "read 40.0 MiB of the model file, and 30.0 MiB came from disk" in found["verdict"]
 
 
@@ -104,7 +104,7 @@ def test_samples_that_never_repeat_a_stack_are_summed_in_the_caller_that_they_sh
     for i in range(1, 11):
         callers = f"pass_{i} (libjit)\noptimise (libjit)\noptimise (libjit)\n" * (i > 2)
         capture.add(ctx.Stack(i, f"leaf_{i} (libjit)\n{callers}main (target)\n"),
-                  ctx.Sample(capture.now + i, 10 * MS, LOOP, i))
+                    ctx.Sample(capture.now + i, 10 * MS, LOOP, i))
     hot = why(capture.window(on_cpu=100))["slow"][0]["hot"]
     assert (hot["where"], hot["ms"], len(hot["stack"])) == ("optimise (libjit)", 80, 3)
 
@@ -182,11 +182,12 @@ def test_a_queued_compile_names_the_job_ahead_on_its_worker(why):
     capture = Sample().frame(20, on_cpu=10)
     submitted, start, finish = capture.us(1), capture.us(91), capture.us(96)
     capture.add(ctx.Compile(1, capture.us(-9), start, 0xa4ead, 1, 201, ctx.JOB_SPECULATIVE),
-              ctx.Compile(1, capture.us(-20), capture.us(200), 0xe15e, 2, 202, ctx.JOB_SPECULATIVE),
-              ctx.Compile(submitted, start, finish, 0xbeef, 3, 201, ctx.JOB_REQUIRED))
+                ctx.Compile(1, capture.us(-20), capture.us(200), 0xe15e, 2, 202,
+                            ctx.JOB_SPECULATIVE),
+                ctx.Compile(submitted, start, finish, 0xbeef, 3, 201, ctx.JOB_REQUIRED))
     required = event(1, finish, submitted, start, finish, finish, shader=0xbeef, ticket=3)
     found = why(capture.frame(events=[required], declared={"queue": 90, "compile": 5}, on_cpu=10,
-                            wait=95))
+                              wait=95))
     assert found["cause"] == "compile_queue" and "Not shaders" not in found["verdict"]
     assert ("shader 000000000000beef waited 90.00 ms and compiled in 5.00 ms, behind speculative "
             "compile 00000000000a4ead, which took 100.00 ms") in found["verdict"]
@@ -198,7 +199,7 @@ def test_a_stall_is_tied_to_a_route_transition_only_if_it_follows_one(why, switc
     events = [event(8, capture.us(switch_ms), 1, 0, draw=12, pipeline=0xabc),
               event(9, capture.us(88), 5, 80000)]
     found = why(capture.frame(events=sorted(events, key=lambda each: each.time_us),
-                            declared={"gpu": 80}, on_cpu=10, wait=80))
+                              declared={"gpu": 80}, on_cpu=10, wait=80))
     assert ("followed a route transition to specialised at draw 12" in found["verdict"]) is blamed
     assert ("not shaders" in found["verdict"]) is not blamed
 
@@ -206,7 +207,7 @@ def test_a_stall_is_tied_to_a_route_transition_only_if_it_follows_one(why, switc
 def test_workers_that_starve_the_render_thread_are_named(why):
     capture = Sample().frame(20, on_cpu=10, run_queue=45).threads(3, on_cpu=400, run_queue=700)
     found = why(capture.add(ctx.Rival(loop_ns=900 * MS, pid=LOOP, own=1, comm="compile-1"),
-                          ctx.Compile(1, 2, 3, 4, 5, 6, ctx.JOB_SPECULATIVE)))
+                            ctx.Compile(1, 2, 3, 4, 5, 6, ctx.JOB_SPECULATIVE)))
     assert "its own threads had it, compile-1 most" in found["verdict"]
     assert "Use fewer workers" in found["verdict"] and found["not_shaders"] is False
 

@@ -87,7 +87,8 @@ class Server(Service):
         return self.stream("completion", request, answer)
 
     def timings(self, first_token, tokens=48):
-        return self.complete([first_token, 301, 302, 303, 304], tokens, stream=False).last["timings"]
+        return self.complete([first_token, 301, 302, 303, 304], tokens,
+                             stream=False).last["timings"]
 
 
 class Ollama(Service):

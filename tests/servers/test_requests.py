@@ -16,7 +16,8 @@ def rows_of(tracer, out):
 
 def check_counts(row, answer):
     theirs = answer.last["timings"]
-    assert [row[key] for key in ("prompt_tokens", "cached_tokens", "tokens", "drafted", "accepted")] \
+    keys = "prompt_tokens", "cached_tokens", "tokens", "drafted", "accepted"
+    assert [row[key] for key in keys] \
         == [theirs.get(key, 0) for key in ("prompt_n", "cache_n", "predicted_n", "draft_n",
                                            "draft_n_accepted")]
 

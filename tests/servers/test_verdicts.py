@@ -39,7 +39,8 @@ def test_streams_behind_a_long_prompt(serve, model, out, flight):
     assert "-b" in verdict
     rows = read_json("requests", out)["requests"][:2]
     for stream, row in zip(sorted(streams, key=lambda stream: stream.arrivals[0]),
-                           sorted(rows, key=lambda row: row["start_unix_s"] + row["ttft_ms"] / 1e3)):
+                           sorted(rows,
+                                  key=lambda row: row["start_unix_s"] + row["ttft_ms"] / 1e3)):
         stream.check_times(row)
 
 

@@ -2,15 +2,18 @@
 import os
 import subprocess
 import time
+from collections.abc import Callable, Mapping
+from typing import Any
 
 PATIENCE = int(os.environ.get("WTRACE_PATIENCE", 120))  # seconds before a wait counts as a failure
 
 
-def environment(extra):
+def environment(extra: Mapping[str, object] | None) -> dict[str, str]:
     return {**os.environ, **{name: str(value) for name, value in (extra or {}).items()}}
 
 
-def run(*command, env=None, status=0, **options):
+def run(*command: object, env: Mapping[str, object] | None = None, status: int | None = 0,
+        **options: Any) -> subprocess.CompletedProcess[Any]:
     """Runs to the end and checks the exit status, unless that is None."""
     options = {"text": True, "errors": "replace", **options} if options.get("text", True) \
         else options
@@ -20,7 +23,7 @@ def run(*command, env=None, status=0, **options):
     return done
 
 
-def wait_until(condition, what):
+def wait_until(condition: Callable[[], Any], what: str) -> Any:
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"

@@ -281,3 +281,15 @@ def test_a_renderer_beside_a_busy_neighbour_is_not_shaders(spawn, trace, out, tm
     trace("--pid", renderer.pid, "-o", out, "--duration", 2).wait()
     assert re.search("not shaders.*sha256sum|sha256sum.*not shaders", blames(out, "run_queue"),
                      re.I | re.S)
+
+
+def test_a_neighbour_that_comes_is_named_though_own_threads_queue_too(spawn, trace, model, out):
+    both = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2]))]
+    engine = Engine(spawn, model, "--threads", 3, before=both).serve()
+    tracer = trace("--pid", engine.pid, "-o", out)
+    engine.serve()
+    for _ in range(2):
+        spawn(*both, "sha256sum", "/dev/zero")
+    engine.serve()
+    tracer.stop()
+    assert "a neighbour had it: sha256sum" in read_json("why", out)["verdict"]

@@ -14,7 +14,8 @@ NAMES = ["alpha", "beta"]
 
 
 def shuffle(seed, steps=25):
-    return [TEST_BIN / "shuffle", seed, steps, *(TEST_BIN / f"libplugin_{name}.so" for name in NAMES)]
+    return [TEST_BIN / "shuffle", seed, steps,
+            *(TEST_BIN / f"libplugin_{name}.so" for name in NAMES)]
 
 
 def traces_of(out):
