@@ -61,7 +61,8 @@ struct wt_capture {
     uint64_t clock_offset_ns; /* of the target's time namespace */
     uint64_t ring_bytes;
     uint64_t our_pid_ns_ino; /* 0 for the initial namespace */
-    uint64_t padding[4];
+    uint64_t least_fault_ns; /* what a minor fault takes here, at best */
+    uint64_t padding[3];
     uint32_t targets[WT_TARGET_SLOTS]; /* see wt_target_slot() */
     uint32_t followed[WT_ID_SLOTS];    /* threads of other processes, each at tid % WT_ID_SLOTS */
 
@@ -125,8 +126,9 @@ struct wt_thread {
     uint64_t faults_at_tick;
     uint64_t
         fault_debt_ns; /* of a sample in a fault, what its next time on the CPU is to make up */
-    uint64_t totals_read_ns;  /* its account up to then is in a span already */
-    uint64_t placed_fault_ns; /* of its time in faults, what has been put down to a file */
+    uint64_t counted_fault_ns; /* charged for the number of its faults, and in no sample yet */
+    uint64_t totals_read_ns;   /* its account up to then is in a span already */
+    uint64_t placed_fault_ns;  /* of its time in faults, what has been put down to a file */
     uint64_t placed_bytes, placed_minor; /* the same for `read_bytes` and `minor_faults` */
 
     uint64_t return_at,

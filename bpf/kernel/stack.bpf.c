@@ -118,7 +118,9 @@ int on_tick(struct bpf_perf_event_data *event)
     if (in_fault) { /* the sample stands for the time before it, as far as no span has that yet */
         if (unread_from_ns > thread->since_ns)
             settle(capture, thread, task, unread_from_ns);
-        thread->fault_debt_ns = min_u64(thread->fault_debt_ns, WT_SAMPLE_NS) + WT_SAMPLE_NS;
+        thread->fault_debt_ns = min_u64(thread->fault_debt_ns, WT_SAMPLE_NS) +
+                                growth(thread->counted_fault_ns, WT_SAMPLE_NS);
+        thread->counted_fault_ns = growth(WT_SAMPLE_NS, thread->counted_fault_ns);
     }
     settle(capture, thread, task, now);
     report_if_due(thread, task, now);

@@ -149,20 +149,29 @@ __weak __noinline int wt_count_faults(uint32_t tid, uint64_t major, uint64_t min
     return 0;
 }
 
-/* Brings a running thread's account up to `now`. */
+/* Brings a running thread's account up to `now`. A fault counts as the least that one takes, and
+ * samples add what that leaves out. */
 static __always_inline void settle(struct wt_capture *capture, struct wt_thread *thread,
                                    const struct task_struct *task, uint64_t now)
 {
-    uint64_t length = end_stretch(thread, now), other_ns = growth(thread->fault_debt_ns, length);
+    uint64_t length = end_stretch(thread, now), minor_faults = thread->minor_faults;
+    uint64_t read_bytes = sees_disk_bytes() ? task->ioac.read_bytes : 0;
+    thread->tgid = (uint32_t)task->tgid;
+    if (task->maj_flt + task->min_flt + read_bytes + 3 !=
+        thread->major_faults + minor_faults + thread->read_bytes) {
+        wt_count_faults((uint32_t)task->pid, task->maj_flt, task->min_flt, read_bytes);
+        uint64_t ns =
+            minor_faults
+                ? min_u64((thread->minor_faults - minor_faults) * capture->least_fault_ns, length)
+                : 0;
+        thread->fault_debt_ns += ns;
+        thread->counted_fault_ns = min_u64(thread->counted_fault_ns + ns, 16ULL * WT_SAMPLE_NS);
+    }
+    uint64_t other_ns = growth(thread->fault_debt_ns, length);
     thread->fault_debt_ns -= length - other_ns;
     thread->state_ns[WT_CAUSE_PAGE_FAULT] += length - other_ns;
     charge(thread, thread->in_memory, other_ns);
-    thread->tgid = (uint32_t)task->tgid;
     take_steal(capture, thread, task, now);
-    uint64_t read_bytes = sees_disk_bytes() ? task->ioac.read_bytes : 0;
-    if (task->maj_flt + task->min_flt + read_bytes + 3 !=
-        thread->major_faults + thread->minor_faults + thread->read_bytes)
-        wt_count_faults((uint32_t)task->pid, task->maj_flt, task->min_flt, read_bytes);
 }
 
 /* Between reports the name is kept fresh, for the last one, which the loader makes. */

@@ -6,10 +6,12 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "kernel.skel.h"
+#include "loader/clock.h"
 
 #define MANY_FAULTS 200 /* between two ticks */
 #define FAULTS_RECUR_NS (10 * WT_SECOND)
@@ -42,6 +44,25 @@ static int64_t find_preempt_count(void)
     }
     btf__free(btf);
     return count >= 0 && queue >= 0 ? count - queue : 0;
+}
+
+/* The best of a few batches, on memory of our own. */
+static uint64_t time_a_fault(void)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), batch = 16, size = 8 * batch * page;
+    volatile char *memory = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return 0;
+    uint64_t least_ns = UINT64_MAX;
+    for (size_t at = 0; at < size;) {
+        uint64_t began_ns = wt_clock_ns(CLOCK_MONOTONIC);
+        for (size_t i = 0; i < batch; i++, at += page)
+            memory[at] = 1;
+        uint64_t ns = (wt_clock_ns(CLOCK_MONOTONIC) - began_ns) / batch;
+        least_ns = MIN(least_ns, ns);
+    }
+    munmap((void *)memory, size);
+    return least_ns;
 }
 
 static int load(struct wt_kernel *kernel, const struct wt_programs *programs, bool with_events)
@@ -153,6 +174,7 @@ void wt_kernel_attach(struct wt_kernel *kernel, const struct wt_programs *progra
         wt_kernel_unload(kernel);
         return;
     }
+    programs->capture->least_fault_ns = time_a_fault();
     programs->capture->kernel = 1;
     if (no_events) {
         note(kernel, WT_CAUSE_BIT(PAGE_FAULT), "page faults and stacks on the CPU",

@@ -175,7 +175,10 @@ def test_a_cold_mapping(spawn, trace, model, out):
     drop_from_cache(model)
     engine.serve()
     tracer.stop()
-    assert model.name in blames(out, "page_fault")
+    why, _ = causes_of(out)
+    prompt = [row["cause"] for row in why["prompt"]["causes"]]  # it is what reads the model in
+    assert [name for name in prompt if name != "on_cpu"][0] == "page_fault" and not why["healthy"]
+    assert model.name in run(READER, "why", out).stdout
     faults = [file for file in context(out, ctx.FaultFile) if file.path == str(model)]
     assert sum(file.major for file in faults) > 0 and sum(file.disk_bytes for file in faults) > 1e6
 
