@@ -30,9 +30,11 @@ static int explain_load(int error)
 {
     struct utsname kernel;
     uname(&kernel);
-    if (error == EPERM || wt_kernel_is_locked_down())
-        return wt_fail("the kernel refuses our BPF programs; run it with sudo, on a kernel that is "
-                       "not locked down for confidentiality");
+    if (wt_kernel_is_locked_down())
+        return wt_fail("the kernel is locked down for confidentiality, which forbids BPF programs "
+                       "like ours; boot it with lockdown=integrity");
+    if (error == EPERM)
+        return wt_fail("the kernel refuses our BPF programs to this process; run it with sudo");
     return wt_fail("Linux %s cannot load our BPF programs (%s); they need Linux 6.1 or later with "
                    "CONFIG_BPF_EVENTS, and -v shows the verifier's words",
                    kernel.release, strerror(error));

@@ -88,12 +88,13 @@ __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32
     message->owner = futex_owner(&regs);
     message->syscall = (int32_t)regs.syscall;
     message->stack = (struct wt_raw_stack){regs.ip, regs.sp, regs.fp, regs.link, size};
-    barrier_var(size);
-    if (size > WT_STACK_BYTES)
-        return false;
     size += sizeof *message;
-    return !bpf_ringbuf_output(&wt_ring, copy, size,
-                               wake_up_flag(capture, used + size + BPF_RINGBUF_HDR_SZ, size));
+    uint64_t flags = wake_up_flag(capture, used + size + BPF_RINGBUF_HDR_SZ, size);
+    /* This check is the last use before the call: the verifier of Linux 6.12 forgets a register's
+     * bounds when a copy of it, plus a constant, is compared. */
+    barrier_var(flags);
+    barrier_var(size);
+    return size <= sizeof *copy && !bpf_ringbuf_output(&wt_ring, copy, size, flags);
 }
 
 /* The tick also keeps the accounts of threads that never leave their CPU. */

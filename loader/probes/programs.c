@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/capability.h>
+#include <seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,20 @@ static int share_map(struct bpf_object *object, const char *name, int fd)
     return bpf_map__reuse_fd(bpf_object__find_map_by_name(object, name), fd);
 }
 
+/* From 1.3 libbpf attaches USDT probes as multi-uprobe links where the kernel has those. Until a
+ * fix in Linux 6.10 such a link fires on only one thread of its process, and libbpf 1.3.0 and the
+ * first releases of 1.4 do not test for that. libbpf has no switch, but decides once, at the first
+ * load, by trying to make a link. So that load runs on a thread of its own, which may make none. */
+static void *load_without_multi_links(void *object)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    int error = seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(bpf), 1,
+                                 SCMP_A0_32(SCMP_CMP_EQ, BPF_LINK_CREATE, 0));
+    error = error ? error : seccomp_load(filter);
+    seccomp_release(filter);
+    return GINT_TO_POINTER(error ? error : bpf_object__load(object));
+}
+
 int wt_programs_load(const struct wt_programs *programs, struct bpf_object *object)
 {
     struct bpf_program *program;
@@ -111,15 +126,31 @@ int wt_programs_load(const struct wt_programs *programs, struct bpf_object *obje
         share_map(object, "wt_capture", programs->capture_fd) ||
         share_map(object, "wt_threads", programs->threads_fd))
         return -errno;
-    return bpf_object__load(object);
+    bool picks_links_blindly =
+        libbpf_major_version() == 1 && libbpf_minor_version() >= 3 && libbpf_minor_version() <= 4;
+    return picks_links_blindly ? GPOINTER_TO_INT(g_thread_join(
+                                     g_thread_new("wt-load", load_without_multi_links, object)))
+                               : bpf_object__load(object);
 }
 
-/* A kernel that is locked down for confidentiality hides helpers, and so refuses with EINVAL. */
+/* A program that only calls a helper which copies 0 bytes. */
+static bool can_call(enum bpf_func_id helper)
+{
+    const struct bpf_insn program[] = {
+        {.code = BPF_ALU64 | BPF_MOV | BPF_X, .dst_reg = BPF_REG_1, .src_reg = BPF_REG_10},
+        {.code = BPF_ALU64 | BPF_ADD, .dst_reg = BPF_REG_1, .imm = -8},
+        {.code = BPF_ALU64 | BPF_MOV, .dst_reg = BPF_REG_2},
+        {.code = BPF_ALU64 | BPF_MOV, .dst_reg = BPF_REG_3},
+        {.code = BPF_JMP | BPF_CALL, .imm = (int32_t)helper},
+        {.code = BPF_JMP | BPF_EXIT},
+    };
+    int fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", program, G_N_ELEMENTS(program), NULL);
+    return fd >= 0 && !close(fd);
+}
+
+/* Lockdown for confidentiality hides the helpers that read the kernel, so a load fails with EINVAL.
+ * The verifier is asked, since securityfs is often not mounted in a container. */
 bool wt_kernel_is_locked_down(void)
 {
-    char *modes = NULL;
-    bool is_locked = g_file_get_contents("/sys/kernel/security/lockdown", &modes, NULL, NULL) &&
-                     strstr(modes, "[confidentiality]");
-    g_free(modes);
-    return is_locked;
+    return can_call(BPF_FUNC_probe_read_user) && !can_call(BPF_FUNC_probe_read_kernel);
 }
