@@ -8,8 +8,9 @@
 
 #include "engine/model/weights.h"
 
-/* What open() says of a card that the module was not built for. */
+/* What open() says of a card that the module was not built for, and of one that is too full. */
 #define GPU_NO_CODE "no code for this card"
+#define GPU_NO_ROOM "the card has too little free memory"
 
 struct gpu;
 

@@ -108,6 +108,18 @@ static const char *upload(struct lane *lane, void *to, const void *from, size_t 
     return NULL;
 }
 
+static GPU(Error_t) allocate_on_card(struct gpu *gpu, size_t entry_bytes)
+{
+    void **const buffers[] = {(void **)&gpu->weights, (void **)&gpu->in, (void **)&gpu->hidden,
+                              (void **)&gpu->out};
+    const size_t bytes[] = {gpu->sizes.weight_bytes, entry_bytes,
+                            gpu->sizes.entries * gpu->sizes.ffn * sizeof(float), entry_bytes};
+    GPU(Error_t) error = GPU(Success);
+    for (size_t i = 0; i < sizeof bytes / sizeof *bytes && error == GPU(Success); i++)
+        error = GPU(Malloc)(buffers[i], bytes[i]);
+    return error;
+}
+
 static const char *gpu_open(struct gpu **opened, const struct gpu_sizes *sizes)
 {
     int devices = 0;
@@ -125,10 +137,10 @@ static const char *gpu_open(struct gpu **opened, const struct gpu_sizes *sizes)
         return "out of host memory";
     gpu->sizes = *sizes;
     const size_t entry_bytes = sizes->entries * sizes->width * sizeof(float);
-    TRY(GPU(Malloc)((void **)&gpu->weights, sizes->weight_bytes));
-    TRY(GPU(Malloc)((void **)&gpu->in, entry_bytes));
-    TRY(GPU(Malloc)((void **)&gpu->hidden, sizes->entries * sizes->ffn * sizeof(float)));
-    TRY(GPU(Malloc)((void **)&gpu->out, entry_bytes));
+    const GPU(Error_t) allocation = allocate_on_card(gpu, entry_bytes);
+    if (allocation == GPU_NO_MEMORY)
+        return GPU_NO_ROOM;
+    TRY(allocation);
     TRY(GPU_PIN((void **)&gpu->results, entry_bytes));
     const char *failure = open_lane(&gpu->pass, PASS_STAGE_BYTES);
     return failure ? failure : open_lane(&gpu->loads, LOAD_STAGE_BYTES);

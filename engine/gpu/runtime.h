@@ -7,6 +7,7 @@
 #define GPU(name) hip##name
 #define GPU_PIN(memory, size) hipHostMalloc(memory, size, hipHostMallocDefault)
 #define GPU_UNPIN hipHostFree
+#define GPU_NO_MEMORY hipErrorOutOfMemory
 #define GPU_NO_IMAGE hipErrorNoBinaryForGpu
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down(value, lanes, 32)
 #else
@@ -14,6 +15,7 @@
 #define GPU(name) cuda##name
 #define GPU_PIN cudaMallocHost
 #define GPU_UNPIN cudaFreeHost
+#define GPU_NO_MEMORY cudaErrorMemoryAllocation
 #define GPU_NO_IMAGE cudaErrorNoKernelImageForDevice
 #define GPU_SHUFFLE_DOWN(value, lanes) __shfl_down_sync(0xffffffffU, value, lanes)
 #endif

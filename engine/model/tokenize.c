@@ -91,10 +91,9 @@ static size_t append(uint32_t *tokens, size_t room, size_t count, uint32_t token
     return count + 1;
 }
 
-static size_t collect(const struct merger *merger, uint32_t *tokens, size_t room)
+static size_t collect(const struct merger *merger, uint32_t *tokens, size_t room, size_t count)
 {
     const struct vocab *vocab = merger->vocab;
-    size_t count = vocab->add_bos ? append(tokens, room, 0, vocab->bos) : 0;
     for (size_t at = 0; at < merger->size; at += merger->symbols[at].size) {
         const struct span name = {merger->text + at, merger->symbols[at].size};
         const struct piece *piece = vocab_find(vocab, name);
@@ -102,6 +101,57 @@ static size_t collect(const struct merger *merger, uint32_t *tokens, size_t room
             count = append(tokens, room, count, piece->token);
         for (size_t i = 0; !piece && i < name.size; i++)
             count = append(tokens, room, count, vocab->byte_token[(unsigned char)name.at[i]]);
+    }
+    return count;
+}
+
+static void merge(struct merger *merger, struct span text)
+{
+    mark_spaces(merger, text);
+    memset(merger->symbols, 0, merger->size * sizeof *merger->symbols);
+    memset(merger->winners, 0, 2 * merger->size * sizeof *merger->winners);
+    split_into_characters(merger);
+    while (merger->symbols[merger->winners[1]].joined)
+        join(merger, merger->winners[1]);
+}
+
+/* Sets owners[i] to the user-defined token that byte i is part of. The longest tokens choose first,
+ * and of one length the leftmost. */
+static void find_user_tokens(const struct vocab *vocab, struct span text,
+                             const struct piece **owners)
+{
+    for (size_t i = 0; i < vocab->n_user_pieces; i++) {
+        const size_t size = vocab->user_pieces[i].name.size;
+        if (i && size == vocab->user_pieces[i - 1].name.size)
+            continue;
+        for (size_t end = 1, unowned = 0; end <= text.size; end++) {
+            unowned = owners[end - 1] ? 0 : unowned + 1;
+            const struct piece *piece =
+                unowned < size ? NULL
+                               : vocab_find_user(vocab, (struct span){text.at + end - size, size});
+            for (size_t at = end - size; piece && at < end; at++)
+                owners[at] = piece;
+            unowned = piece ? 0 : unowned;
+        }
+    }
+}
+
+static size_t encode(struct merger *merger, struct span text, const struct piece **owners,
+                     uint32_t *tokens, size_t room)
+{
+    const struct vocab *vocab = merger->vocab;
+    size_t count = vocab->add_bos ? append(tokens, room, 0, vocab->bos) : 0;
+    find_user_tokens(vocab, text, owners);
+    for (size_t at = 0, end = 0; at < text.size; at = end) {
+        if (owners[at]) {
+            end += owners[at]->name.size;
+            count = append(tokens, room, count, owners[at]->token);
+            continue;
+        }
+        while (end < text.size && !owners[end])
+            end++;
+        merge(merger, (struct span){text.at + at, end - at});
+        count = collect(merger, tokens, room, count);
     }
     return count;
 }
@@ -115,14 +165,10 @@ bool tokenize(const struct vocab *vocab, struct span text, uint32_t *tokens, siz
     merger.text = arena_alloc(&arena, most, 1);
     merger.symbols = arena_alloc(&arena, most, sizeof *merger.symbols);
     merger.winners = arena_alloc(&arena, 2 * most, sizeof *merger.winners);
+    const struct piece **owners = arena_alloc(&arena, text.size + 1, sizeof(const struct piece *));
     const bool ok = arena_check(&arena, "the prompt", failure);
-    if (ok) {
-        mark_spaces(&merger, text);
-        split_into_characters(&merger);
-        while (merger.symbols[merger.winners[1]].joined)
-            join(&merger, merger.winners[1]);
-        *count = collect(&merger, tokens, room);
-    }
+    if (ok)
+        *count = encode(&merger, text, owners, tokens, room);
     arena_free(&arena);
     return ok;
 }

@@ -12,6 +12,19 @@ static int by_name(const void *a, const void *b)
     return span_compare(((const struct piece *)a)->name, ((const struct piece *)b)->name);
 }
 
+static int longest_first(const void *a, const void *b)
+{
+    const size_t left = ((const struct piece *)a)->name.size,
+                 right = ((const struct piece *)b)->name.size;
+    return left != right ? (left < right) - (left > right) : by_name(a, b);
+}
+
+const struct piece *vocab_find_user(const struct vocab *vocab, struct span name)
+{
+    const struct piece wanted = {.name = name};
+    return bsearch(&wanted, vocab->user_pieces, vocab->n_user_pieces, sizeof wanted, longest_first);
+}
+
 const struct piece *vocab_find(const struct vocab *vocab, struct span name)
 {
     const struct piece wanted = {.name = name};
@@ -82,6 +95,7 @@ static bool allocate(struct vocab *vocab, const struct gguf_key *names, char **r
     *room = arena_alloc(arena, bytes, 2);
     vocab->text = arena_alloc(arena, vocab->size, sizeof *vocab->text);
     vocab->pieces = arena_alloc(arena, vocab->size, sizeof *vocab->pieces);
+    vocab->user_pieces = arena_alloc(arena, vocab->size, sizeof *vocab->user_pieces);
     return arena_check(arena, "the vocabulary", failure);
 }
 
@@ -116,8 +130,11 @@ bool vocab_load(struct vocab *vocab, const struct gguf *gguf, struct arena *aren
             return false;
         if (kind == TOKEN_NORMAL || kind == TOKEN_USER)
             add_piece(vocab, piece, room);
+        if (kind == TOKEN_USER && piece.name.size)
+            vocab->user_pieces[vocab->n_user_pieces++] = vocab->pieces[vocab->n_pieces - 1];
         room += 2 * piece.name.size;
     }
     qsort(vocab->pieces, vocab->n_pieces, sizeof *vocab->pieces, by_name);
+    qsort(vocab->user_pieces, vocab->n_user_pieces, sizeof *vocab->user_pieces, longest_first);
     return true;
 }

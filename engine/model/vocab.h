@@ -25,6 +25,8 @@ struct vocab {
     struct span *text;    /* [size]: what each token prints */
     struct piece *pieces; /* those that a prompt can spell, sorted by name */
     size_t n_pieces;
+    struct piece *user_pieces; /* the user-defined among them: longest first, then by name */
+    size_t n_user_pieces;
     uint32_t byte_token[256]; /* the unknown token, for a byte that has none */
     uint32_t bos, eos;
     bool add_bos, add_space;
@@ -34,5 +36,6 @@ struct vocab {
 bool vocab_load(struct vocab *vocab, const struct gguf *gguf, struct arena *arena,
                 struct failure *failure);
 const struct piece *vocab_find(const struct vocab *vocab, struct span name);
+const struct piece *vocab_find_user(const struct vocab *vocab, struct span name);
 
 #endif

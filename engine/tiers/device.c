@@ -44,10 +44,11 @@ bool device_open(struct device *device, const char *name, const struct gpu_sizes
     if (error && !device->gpu)
         return FAIL(failure, "cannot use --device %s: no GPU with a working driver (%s)", name,
                     error);
-    if (error)
-        return FAIL(failure, "cannot use --device %s with %zu MiB of experts: %s; lower --vram-mib",
-                    name, sizes->weight_bytes >> 20, error);
-    return true;
+    if (error && !strcmp(error, GPU_NO_ROOM) && sizes->weight_bytes)
+        return FAIL(failure,
+                    "cannot use --device %s with %.1f MiB of experts: %s; lower --vram-mib", name,
+                    (double)sizes->weight_bytes / (1 << 20), error);
+    return !error || FAIL(failure, "cannot use --device %s: %s", name, error);
 }
 
 void device_close(struct device *device)

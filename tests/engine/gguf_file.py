@@ -11,7 +11,7 @@ from pathlib import Path
 
 U32, I32, F32, BOOL, STRING, ARRAY = 4, 5, 6, 7, 8, 9
 CODES = {U32: "<I", I32: "<i", F32: "<f", BOOL: "<?"}
-NORMAL, UNKNOWN, CONTROL, BYTE = 1, 2, 3, 6
+NORMAL, UNKNOWN, CONTROL, USER, BYTE = 1, 2, 3, 4, 6
 PIECES = [("<unk>", UNKNOWN), ("<s>", CONTROL), ("</s>", CONTROL), ("<0xC3>", BYTE),
           ("<0xA9>", BYTE), ("▁", NORMAL), ("a", NORMAL), ("b", NORMAL), ("ab", NORMAL),
           ("▁b", NORMAL)]
@@ -114,7 +114,8 @@ def seeds():
     for i, tensor in enumerate(quantised.tensors.values()):
         tensor.type, group_bytes = kinds[i % len(kinds)]
         tensor.data = bytes(rng.choices(range(48), k=math.prod(tensor.shape) // 32 * group_bytes))
-    return {"experts.gguf": Tiny(), "dense.gguf": Tiny(experts=0), "quantised.gguf": quantised}
+    return {"experts.gguf": Tiny(), "dense.gguf": Tiny(experts=0), "quantised.gguf": quantised,
+            "user.gguf": Tiny([*PIECES, ("a b", USER), ("ba", USER)])}
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
  *
  * The runtime refuses a copy that is not between device and pinned memory, starts that memory as
  * NaN, and holds a copy to the host back until the stream is synchronised. At exit it prints what
- * it was asked to do. HOST_GPU_LAUNCHES=N makes every launch after the Nth fail, and
- * HOST_GPU_IS_FOREIGN leaves it without code. */
+ * it was asked to do. HOST_GPU_LAUNCHES=N makes every launch after the Nth fail,
+ * HOST_GPU_IS_FOREIGN leaves it without code, HOST_GPU_IS_FULL without memory on the card,
+ * HOST_GPU_IS_BUSY without the use of the card, and HOST_GPU_CANNOT_PIN without pinned memory. */
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,6 +16,7 @@
 #define GPU(name) host##name
 #define GPU_PIN pin
 #define GPU_UNPIN hostFree
+#define GPU_NO_MEMORY no_memory
 #define GPU_NO_IMAGE no_image
 #define hostErrorInvalidDeviceFunction no_image
 #define GPU_EXPORT
@@ -93,21 +95,30 @@ static hostError_t hostGetLastError(void)
     return limit && launches > strtoul(limit, NULL, 10) ? "launch failed" : hostSuccess;
 }
 
-static hostError_t hostMalloc(void **memory, size_t size)
+static const char no_memory[] = "out of memory";
+
+static hostError_t allocate(void **memory, size_t size)
 {
     *memory = malloc(size + 1);
     if (!*memory)
-        return "out of memory";
+        return no_memory;
     memset(*memory, 0xff, size);
     allocations[n_allocations].start = (uintptr_t)*memory;
     allocations[n_allocations++].end = (uintptr_t)*memory + size;
     return hostSuccess;
 }
 
+static hostError_t hostMalloc(void **memory, size_t size)
+{
+    if (getenv("HOST_GPU_IS_BUSY"))
+        return "device is busy";
+    return getenv("HOST_GPU_IS_FULL") ? no_memory : allocate(memory, size);
+}
+
 static hostError_t pin(void **memory, size_t size)
 {
     allocations[n_allocations].is_pinned = true;
-    return hostMalloc(memory, size);
+    return getenv("HOST_GPU_CANNOT_PIN") ? no_memory : allocate(memory, size);
 }
 
 static const char no_image[] = "no kernel image";

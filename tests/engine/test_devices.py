@@ -106,6 +106,15 @@ def test_a_card_without_code_is_refused_before_any_work(host_engine, made):
     assert "WTRACE_CUDA_ARCHITECTURES" in done.stderr and " 0 launches" in done.stderr
 
 
+@pytest.mark.parametrize("trouble, words, advised", [
+    ("IS_FULL", "too little free memory", True), ("IS_BUSY", "device is busy", False),
+    ("CANNOT_PIN", "out of memory", False)])
+def test_a_lower_budget_is_advised_only_for_a_full_card(host_engine, made, trouble, words, advised):
+    said = generate(made, "--device", "cuda", engine=host_engine, env={f"HOST_GPU_{trouble}": 1},
+                    status=1).stderr
+    assert words in said and ("lower --vram-mib" in said) == advised
+
+
 def test_gpu_check_compares_the_text_and_fails_without_a_gpu(root, host_engine):
     script, small = SOURCE / "tests/engine/gpu_check.py", ["--size-mib", 1, "--tokens", 8]
     assert "text: the same" in run(script, "cuda", "--engine", host_engine, *small, status=None).stdout

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from driver import TYPES, generate, inspect, make_model
+from gguf_file import BOOL, BYTE, PIECES, U32, USER, Tiny
 from support.process import run
 
 
@@ -36,10 +37,27 @@ def test_weights_decode_to_the_floats_that_llama_cpp_makes_of_them(llama, tmp_pa
     assert inspect(stored) == inspect(unpacked)
 
 
+def their_tokens(llama, model, prompt):
+    return json.loads(run(llama / "llama-tokenize", "-m", model, "-p", prompt, "--ids",
+                          "--no-escape", "--no-parse-special", "--log-disable").stdout)
+
+
 def test_a_long_random_prompt_becomes_the_tokens_of_llama_cpp(llama, models):
     words = ["the", "there", "little", "ll", "o", " ", " ", "  ", "\n", "é", "漢", "🙂", "<s>"]
     prompt = "".join(random.Random(4).choices(words, k=160))
     model = models / "stories260k-f32.gguf"
-    theirs = run(llama / "llama-tokenize", "-m", model, "-p", prompt, "--ids", "--no-escape",
-                 "--no-parse-special", "--log-disable").stdout
-    assert inspect(model, prompt=prompt)[0] == json.loads(theirs)
+    assert inspect(model, prompt=prompt)[0] == their_tokens(llama, model, prompt)
+
+
+@pytest.mark.parametrize("add_space", [True, False])
+def test_user_defined_tokens_are_split_out_as_llama_cpp_does(llama, tmp_path, add_space):
+    """Some overlap, one is inside another, and one has a space, which only a raw match finds."""
+    users = ["<tool>", "<tool>ab", "b<t", "a b a", "bb", "▁▁▁"]
+    model = Tiny([*PIECES[:3], *((f"<0x{byte:02X}>", BYTE) for byte in range(256)), *PIECES[5:],
+                  *((name, USER) for name in users)])
+    model.keys["llama.context_length"] = (U32, 2048)
+    model.keys["tokenizer.ggml.add_space_prefix"] = (BOOL, add_space)
+    path = model.write(tmp_path)
+    mixed = "".join(random.Random(5).choices([*users, "a", "b", " ", "ool>", "<s>"], k=200))
+    for prompt in ("<tool>", mixed):
+        assert inspect(path, prompt=prompt)[0] == their_tokens(llama, path, prompt)
