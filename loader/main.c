@@ -6,6 +6,7 @@
 #include "loader/capture.h"
 #include "loader/find.h"
 #include "loader/probes/programs.h"
+#include "loader/process/caller.h"
 #include "loader/recorder/store.h"
 #include "loader/signals.h"
 #include "loader/sinks/trace_file.h"
@@ -23,7 +24,7 @@ static int trace(const struct wt_options *options, struct wt_exporter *exporter)
     struct wt_launch started, *launch = options->command ? &started : NULL;
     bool stdout_taken = options->output && !strcmp(options->output, "-");
     /* A command should not be started, nor a recorder run for days, only to fail on its output. */
-    if (wt_programs_check(options->verbose) ||
+    if (wt_programs_check(options->verbose) || wt_caller_find() ||
         (options->flight.to_folder ? wt_store_check(options)
                                    : options->output && wt_trace_file_check(options->output)) ||
         (exporter && wt_exporter_start(exporter, options->metrics)) ||

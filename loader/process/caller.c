@@ -1,6 +1,7 @@
 #include "loader/process/caller.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -9,48 +10,99 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "loader/message.h"
+#include "loader/process/origin.h"
 #include "loader/process/proc.h"
 
-#define ENVIRONMENT_BYTES (1 << 20)
+static struct wt_caller caller; /* of uid 0 if there is none */
 
-bool wt_sudo_caller(uid_t *uid, gid_t *gid)
+static bool parse_id(const char *text, unsigned *id)
 {
-    const char *user = getenv("SUDO_UID"), *group = getenv("SUDO_GID");
-    if (getuid() != 0 || !user || !group)
+    guint64 number;
+    if (!text || !g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT32 - 1, &number, NULL))
         return false;
-    *uid = (uid_t)strtoul(user, NULL, 10);
-    *gid = (gid_t)strtoul(group, NULL, 10);
-    return *uid != 0;
+    *id = (unsigned)number;
+    return true;
 }
 
-static bool has_callers_groups; /* root needs none of its own, so these stay */
-
-static int join_groups_of(uid_t uid, gid_t gid)
+static bool take_account(const struct passwd *user)
 {
-    const struct passwd *user = getpwuid(uid);
-    return user ? initgroups(user->pw_name, gid) : setgroups(0, NULL);
+    if (user)
+        caller = (struct wt_caller){user->pw_uid, user->pw_gid, NULL};
+    return user;
+}
+
+static bool read_sudo(const char *uid)
+{
+    return parse_id(uid, &caller.uid) &&
+           (parse_id(getenv("SUDO_GID"), &caller.gid) || take_account(getpwuid(caller.uid)));
+}
+
+static bool read_doas(const char *name)
+{
+    return take_account(getpwnam(name));
+}
+
+static bool read_pkexec(const char *uid)
+{
+    return parse_id(uid, &caller.uid) && take_account(getpwuid(caller.uid));
+}
+
+/* pkexec starts us in root's home, where a relative path does not mean what the caller meant. */
+static void return_to_callers_folder(void)
+{
+    const struct passwd *root = getpwuid(0);
+    char *here = g_get_current_dir(), *theirs = g_strdup_printf("/proc/%d/cwd", getppid());
+    if (root && !strcmp(here, root->pw_dir) && wt_proc_status(getppid(), "Uid:") == caller.uid &&
+        chdir(theirs))
+        wt_inform("cannot go back to your working folder (%s), so paths start from %s",
+                  strerror(errno), here);
+    g_free(theirs);
+    g_free(here);
+}
+
+int wt_caller_find(void)
+{
+    static const struct {
+        const char *name, *variable;
+        bool (*read)(const char *value);
+    } tools[] = {{"sudo or run0", "SUDO_UID", read_sudo},
+                 {"doas", "DOAS_USER", read_doas},
+                 {"pkexec", "PKEXEC_UID", read_pkexec}};
+    for (size_t i = 0; !getuid() && !caller.uid && i < G_N_ELEMENTS(tools); i++) {
+        const char *value = getenv(tools[i].variable);
+        if (value && !tools[i].read(value))
+            return wt_fail("%s is \"%s\", which names no user here; unset it to work as root",
+                           tools[i].variable, value);
+        caller.tool = tools[i].name;
+    }
+    if (caller.uid && getenv("PKEXEC_UID"))
+        return_to_callers_folder();
+    return 0;
+}
+
+const struct wt_caller *wt_caller(void)
+{
+    return caller.uid ? &caller : NULL;
+}
+
+static int join_callers_groups(void)
+{
+    const struct passwd *user = getpwuid(caller.uid);
+    return user ? initgroups(user->pw_name, caller.gid) : setgroups(0, NULL);
 }
 
 /* The kernel takes root's power over files away for as long as the file-system uid is not 0. */
 void wt_use_callers_rights(void)
 {
+    static bool has_callers_groups; /* root needs none of its own, so these stay */
     int error = errno;
-    uid_t uid;
-    gid_t gid;
-    if (wt_sudo_caller(&uid, &gid)) {
-        has_callers_groups = has_callers_groups || !join_groups_of(uid, gid);
-        setfsgid(gid);
-        setfsuid(uid);
+    if (caller.uid) {
+        has_callers_groups = has_callers_groups || !join_callers_groups();
+        setfsgid(caller.gid);
+        setfsuid(caller.uid);
     }
     errno = error;
-}
-
-void wt_use_rights_of(uid_t uid, gid_t gid)
-{
-    has_callers_groups = false;
-    setgroups(0, NULL);
-    setfsgid(gid);
-    setfsuid(uid);
 }
 
 void wt_use_own_rights(void)
@@ -59,44 +111,38 @@ void wt_use_own_rights(void)
     setfsgid(getegid());
 }
 
-static pid_t sudo_above(pid_t pid)
+/* After `su`, only the audit system still knows that it was not root who logged in. */
+static void warn_of_root(const char *command)
 {
-    for (char comm[32]; pid > 1; pid = (pid_t)wt_proc_status(pid, "PPid:")) {
-        wt_proc_comm(pid, comm, sizeof comm);
-        if (!strcmp(comm, "sudo"))
-            return pid;
-    }
-    return 0;
+    char text[16];
+    unsigned login = 0;
+    wt_proc_read(getpid(), "loginuid", text, sizeof text);
+    if (!getuid() && parse_id(text, &login) && login)
+        wt_inform("%s runs as root; to run it as yourself, start wtrace-bpf with sudo, doas, "
+                  "pkexec or run0",
+                  command);
 }
 
-/* sudo's own environment is still the caller's. What was set for us on its command line wins. */
-static void restore_environment(char *text, ssize_t length)
+int wt_become_caller(const char *command)
 {
-    for (char *name = text, *next; name < text + length; name = next) {
-        next = name + strlen(name) + 1;
-        char *value = strchr(name, '=');
-        if (!value)
-            continue;
-        *value++ = '\0';
-        setenv(name, value, !strcmp(name, "PATH") || !strcmp(name, "SHELL"));
-    }
-}
-
-int wt_become_caller(void)
-{
-    static char environment[ENVIRONMENT_BYTES];
-    uid_t uid;
-    gid_t gid;
     if (prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))
         return -1;
-    if (!wt_sudo_caller(&uid, &gid))
+    if (!caller.uid) {
+        warn_of_root(command);
         return 0;
-    ssize_t length =
-        wt_proc_read(sudo_above(getppid()), "environ", environment, sizeof environment);
-    if (join_groups_of(uid, gid) || setgid(gid) || setuid(uid))
+    }
+    /* Only root can read sudo's environment, and only the caller is to run with it. */
+    char **environment = wt_origin_environment(caller.uid);
+    if (join_callers_groups() || setgid(caller.gid) || setuid(caller.uid)) {
+        g_strfreev(environment);
         return -1;
-    const struct passwd *user = getpwuid(uid);
-    restore_environment(environment, length);
+    }
+    if (!environment)
+        wt_inform("%s gets only the environment that %s left, which may lack your display; "
+                  "give it what it needs with `-- env NAME=VALUE COMMAND`",
+                  command, caller.tool);
+    wt_origin_restore(environment);
+    const struct passwd *user = getpwuid(caller.uid);
     if (user) {
         setenv("HOME", user->pw_dir, 1);
         setenv("USER", user->pw_name, 1);

@@ -47,7 +47,7 @@ static _Noreturn void run_command(char **command, bool stdout_taken, int go, int
     char own_path[PATH_MAX], byte;
     wt_proc_exe(getpid(), own_path, sizeof own_path);
     if (read(go, &byte, 1) == 0 && (!stdout_taken || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) &&
-        !wt_become_caller()) {
+        !wt_become_caller(command[0])) {
         enable_vulkan_layer(own_path);
         execvp(command[0], command);
     }

@@ -24,9 +24,7 @@ static int obstacle_in_folder(const char *path)
     char *copy = g_strdup(path);
     const char *name = dirname(copy);
     struct stat folder, file;
-    uid_t uid = geteuid();
-    gid_t gid;
-    wt_sudo_caller(&uid, &gid);
+    uid_t uid = wt_caller() ? wt_caller()->uid : geteuid();
     int error = 0;
     if (faccessat(AT_FDCWD, name, W_OK | X_OK, AT_EACCESS) || stat(name, &folder))
         error = errno;
@@ -39,14 +37,13 @@ static int obstacle_in_folder(const char *path)
 
 static int check_replaceable(const char *path)
 {
-    uid_t uid;
-    gid_t gid;
     int error = obstacle_in_folder(path);
     if (!error)
         return 0;
-    bool for_caller = (error == EACCES || error == EPERM) && wt_sudo_caller(&uid, &gid);
-    return wt_fail("cannot create %s: %s%s", path, strerror(error),
-                   for_caller ? "; under sudo, files are written with your own rights" : "");
+    if ((error == EACCES || error == EPERM) && wt_caller())
+        return wt_fail("cannot create %s: %s; under %s, files are written with your own rights",
+                       path, strerror(error), wt_caller()->tool);
+    return wt_fail("cannot create %s: %s", path, strerror(error));
 }
 
 static int check(const char *path, const char *old_path)

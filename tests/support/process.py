@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 PATIENCE = int(os.environ.get("WTRACE_PATIENCE", 120))  # seconds before a wait counts as a failure
+NOBODY = 65534
+AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 
 
 def environment(extra: Mapping[str, object] | None) -> dict[str, str]:

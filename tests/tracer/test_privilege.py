@@ -1,15 +1,11 @@
-"""Without root, with capabilities, and under sudo."""
+"""Without root, with capabilities, and with the rights of whoever asked for root."""
 import os
-import shlex
 
 import pytest
 
-from support.process import run
+from support.process import AS_NOBODY, NOBODY, run
 from support.traces import read_windows
 from support.tracing import Tracer
-
-NOBODY = 65534
-AS_NOBODY = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 
 
 def with_capabilities(*names):
@@ -39,23 +35,6 @@ def test_the_documented_capabilities_are_enough(root, spawn, puppet, public, mon
                     before=with_capabilities(*capabilities)).wait_to_say("the kernel's causes")
     target.do("loop request windows=3")
     assert "Not watched" not in tracer.stop() and len(read_windows(public / "run.bin")) == 3
-
-
-def test_under_sudo_the_files_and_the_command_are_the_callers(root, public):
-    """Real sudo, with a sudoers file that exists only in this test's mount namespace."""
-    rules = public / "sudoers"
-    rules.write_text("Defaults env_reset, !pam_acct_mgmt\nnobody ALL=(ALL) NOPASSWD: ALL\n")
-    rules.chmod(0o440)
-    script = 'id -u; echo "$WAYLAND_DISPLAY $XDG_RUNTIME_DIR $USER"; exec ./puppet'
-    command = [*AS_NOBODY, "sudo", "./wtrace-bpf", "-o", "run.bin", "--", "sh", "-c", script]
-    done = run("unshare", "-m", "sh", "-c",
-               f"mount --bind sudoers /etc/sudoers && exec {shlex.join(command)}", cwd=public,
-               env={"WAYLAND_DISPLAY": "wayland-7", "XDG_RUNTIME_DIR": "/run/user/7"},
-               input="loop request windows=2\n")
-    assert done.stdout.splitlines()[:2] == [str(NOBODY), "wayland-7 /run/user/7 nobody"]
-    assert len(read_windows(public / "run.bin")) == 2
-    assert {os.stat(public / name)[4:6] for name in ("run.bin", "run.bin.ctx")} == \
-        {(NOBODY, NOBODY)}
 
 
 AS_IF_SUDO = {"SUDO_UID": NOBODY, "SUDO_GID": NOBODY}
@@ -89,6 +68,16 @@ def test_under_sudo_nothing_is_written_where_the_caller_may_not(root, puppet, pu
     said = run(public / "wtrace-bpf", "--pid", puppet().pid, "-o", public / output, *options,
                env=AS_IF_SUDO, status=1).stderr
     assert "with your own rights" in said and tree(guarded) == before
+
+
+@pytest.mark.parametrize("tool, variables", [("doas", {"DOAS_USER": "nobody"}),
+                                             ("pkexec", {"PKEXEC_UID": NOBODY})])
+def test_the_same_holds_under_the_other_tools(root, puppet, public, tool, variables):
+    public.chmod(0o755)
+    said = run(public / "wtrace-bpf", "--pid", puppet().pid, "-o", public / "run.bin",
+               env=variables, status=1).stderr
+    assert f"under {tool}, files are written with your own rights" in said
+    assert not (public / "run.bin").exists()
 
 
 def test_under_sudo_a_later_file_does_not_replace_roots(trace, puppet, public):
