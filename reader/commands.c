@@ -83,6 +83,12 @@ static int open_traces(struct job *job)
     return 0;
 }
 
+/* Any pass over a .ctx can find it past a limit, and stops there. */
+static bool is_refused(const struct job *job)
+{
+    return job->traces[0].is_refused || job->traces[1].is_refused;
+}
+
 static int analyse(struct job *job)
 {
     for (int i = 0; i < job->options->file_count; i++) {
@@ -92,6 +98,8 @@ static int analyse(struct job *job)
             wt_find_why(&job->findings[i], &job->traces[i].run);
         else
             wt_break_down(&job->findings[i].breakdown, &job->traces[i].run);
+        if (is_refused(job))
+            return -1;
     }
     if (job->options->file_count == 2)
         wt_compare(&job->diff, (const struct wt_run *[]){&job->traces[0].run, &job->traces[1].run},
@@ -244,7 +252,8 @@ static int run_command(struct job *job)
         [WT_SUMMARY] = run_summary,   [WT_WHY] = run_why,         [WT_REQUESTS] = run_requests,
         [WT_FRAMES] = run_frames,     [WT_PROFILE] = run_profile, [WT_DIFF] = run_diff,
         [WT_TIMELINE] = run_timeline, [WT_REPORT] = run_report};
-    return commands[job->options->command](job);
+    int status = commands[job->options->command](job);
+    return is_refused(job) ? -1 : status;
 }
 
 static int run_into_file(struct job *job)

@@ -13,8 +13,9 @@ struct wt_identity {
 };
 
 struct wt_context {
-    char *path;     /* where it is or would be; NULL for standard input */
-    uint64_t bytes; /* of the records that were loaded */
+    char *path;       /* where it is or would be; NULL for standard input */
+    uint64_t bytes;   /* of the records that were loaded */
+    bool *is_refused; /* the caller's: set, after a message, by any pass that meets a limit */
 };
 
 /* FILE.ctx; for FILE.gz also the name it had before, and that name compressed as well. The caller
@@ -24,7 +25,7 @@ char *wt_context_path(const char *trace);
 /* Fills in the run's evidence from the records of `kinds`, and its stream. A .ctx that is
  * unreadable or of another capture is left out, with a note. */
 void wt_context_load(struct wt_context *context, struct wt_run *run, const char *trace_path,
-                     struct wt_identity trace, uint32_t kinds, GPtrArray *notes);
+                     struct wt_identity trace, uint32_t kinds, GPtrArray *notes, bool *is_refused);
 
 /* Sums the evidence again, over that range alone. */
 void wt_context_narrow(struct wt_run *run, struct wt_range range);

@@ -81,8 +81,9 @@ int wt_trace_open(struct wt_trace *trace, const char *path, bool in_detail)
     uint32_t kinds = identity.kind == WT_TRACE_ROWS ? WT_CTX_BIT(SPAN) | WT_CTX_BIT(COMPILE)
                                                     : WT_CTX_BIT(REQUEST);
     wt_context_load(&trace->context, &trace->run, path, identity,
-                    in_detail ? ~(WT_CTX_BIT(OFF_CPU) | WT_CTX_BIT(SAMPLE)) : kinds, trace->notes);
-    return 0;
+                    in_detail ? ~(WT_CTX_BIT(OFF_CPU) | WT_CTX_BIT(SAMPLE)) : kinds, trace->notes,
+                    &trace->is_refused);
+    return trace->is_refused ? -1 : 0;
 }
 
 void wt_trace_close(struct wt_trace *trace)
@@ -143,7 +144,7 @@ const struct wt_frame *wt_trace_frame(struct wt_trace *trace)
 int wt_trace_finish(struct wt_trace *trace)
 {
     const struct wt_source *source = &trace->source;
-    if (source->failed)
+    if (source->failed || trace->is_refused)
         return -1;
     if (source->cut_short)
         wt_note(trace->notes, "%s: the gzip stream is cut short", source->name);
@@ -158,6 +159,12 @@ int wt_trace_finish(struct wt_trace *trace)
     return 0;
 }
 
+bool wt_trace_is_past(struct wt_trace *trace, enum wt_limit limit, uint64_t count)
+{
+    trace->is_refused = trace->is_refused || wt_is_past(limit, count, trace->source.name);
+    return trace->is_refused;
+}
+
 static void read_windows(struct wt_trace *trace)
 {
     const struct wt_evidence *evidence = &trace->run.evidence;
@@ -168,19 +175,35 @@ static void read_windows(struct wt_trace *trace)
     stats->list_from = is_whole ? 0 : evidence->first_window;
     stats->list_until = is_whole ? UINT64_MAX : evidence->past_windows;
     size_t count;
-    for (const union wt_record *run; (run = next_run(trace, &count));)
+    for (const union wt_record *run; (run = next_run(trace, &count));) {
+        if (wt_trace_is_past(trace, WT_LIMIT_SPANS, trace->records))
+            return;
         wt_window_stats_add(stats, run, count, trace->records - count);
+    }
     wt_window_stats_finish(stats);
     if (stats->overfull)
         wt_note(trace->notes, "%s: records whose phases add up to more than their total: %" PRIu64,
                 trace->source.name, stats->overfull);
 }
 
+static bool frames_are_past_a_limit(struct wt_trace *trace)
+{
+    const struct wt_frame_stats *stats = &trace->run.frames;
+    return wt_trace_is_past(trace, WT_LIMIT_COMPILES, wt_count(stats->row_jobs)) ||
+           wt_trace_is_past(trace, WT_LIMIT_SLOW_FRAMES, wt_count(stats->times)) ||
+           wt_trace_is_past(trace, WT_LIMIT_EVENT_KINDS,
+                            wt_map_count(&stats->unknown) + wt_map_count(&stats->finishes) +
+                                wt_map_count(&stats->shortages) + wt_map_count(&stats->submits));
+}
+
 static void read_frames(struct wt_trace *trace)
 {
     struct wt_frame_stats *stats = &trace->run.frames;
-    for (const struct wt_frame *frame; (frame = wt_trace_frame(trace));)
+    for (const struct wt_frame *frame; (frame = wt_trace_frame(trace));) {
         wt_frame_stats_add(stats, frame);
+        if (frames_are_past_a_limit(trace))
+            return;
+    }
     wt_frame_stats_finish(stats, trace->run.evidence.compiles, trace->run.evidence.frame_ms);
     if (stats->absurd_frames)
         wt_note(trace->notes, "%s: frames left out for an absurd duration: %" PRIu64,

@@ -18,6 +18,7 @@ struct wt_trace {
     uint64_t records; /* window records so far, so the last one's index + 1 */
     uint64_t flawed, first_flawed;
     const char *first_flaw;
+    bool is_refused; /* it is past one of limits.h, and the user has been told */
 };
 
 /* Loads the evidence: only the summary and its CSV can do without `in_detail`. Returns -1 after a
@@ -33,6 +34,9 @@ int wt_trace_read(struct wt_trace *trace);
 const union wt_record *wt_trace_any_record(struct wt_trace *trace);
 const union wt_record *wt_trace_sound_record(struct wt_trace *trace);
 const struct wt_frame *wt_trace_frame(struct wt_trace *trace);
+
+/* For whoever keeps what it reads. Past the limit, it says so and the trace is refused. */
+bool wt_trace_is_past(struct wt_trace *trace, enum wt_limit limit, uint64_t count);
 
 /* After the NULL: notes what was left out, and returns -1 if there was an error. */
 int wt_trace_finish(struct wt_trace *trace);

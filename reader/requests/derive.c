@@ -38,6 +38,8 @@ int wt_derive_requests(struct wt_trace *trace)
     int32_t req = 0;
     for (const union wt_record *record; (record = wt_trace_sound_record(trace));
          req = record->is.req) {
+        if (wt_trace_is_past(trace, WT_LIMIT_REQUESTS, wt_map_count(&evidence->requests)))
+            break;
         advance(&clock, &record->is, trace->records - 1);
         struct wt_share share = wt_share_of_record(&record->is, clock.prompt_ns);
         if (!clock.prompt_ns && !wt_record_is_prompt(record))

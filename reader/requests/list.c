@@ -8,6 +8,8 @@
 #include "reader/output/number.h"
 #include "reader/output/table.h"
 
+#define TABLE_ROWS 10000 /* a table is held in memory until its widths are known */
+
 /* After the id: key, heading and decimals. */
 static const struct {
     const char *key, *heading;
@@ -81,24 +83,32 @@ static void write_csv(FILE *out, const struct wt_evidence *evidence, const GArra
     fputc('\n', out);
 }
 
-static void write_text(FILE *out, const struct wt_evidence *evidence, const GArray *requests)
+static void write_table(FILE *out, const struct wt_evidence *evidence, const GArray *requests,
+                        size_t first)
 {
     GString *line = g_string_new("id");
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         g_string_append_printf(line, "\t%s", columns[i].heading);
     struct wt_table table = wt_table_new(line->str, SIZE_MAX);
-    WT_EACH (const struct wt_ctx_request *const, request, requests) {
-        struct cells cells = cells_of(evidence, *request);
-        g_string_printf(line, "%" PRIu64, (*request)->id);
+    for (size_t row = first; row < MIN(first + TABLE_ROWS, wt_count(requests)); row++) {
+        const struct wt_ctx_request *request = WT_AT(requests, const struct wt_ctx_request *, row);
+        struct cells cells = cells_of(evidence, request);
+        g_string_printf(line, "%" PRIu64, request->id);
         for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
             g_string_append_printf(
                 line, "\t%s",
                 wt_or_dash(WT_FIXED(cells.of[i], i ? columns[i].decimals : WT_STYLE_CLOCK)));
         wt_table_add(&table, "%s", line->str);
     }
-    fprintf(out, "%zu request%s\n", wt_count(requests), WT_PLURAL(wt_count(requests)));
     wt_table_print(&table, out, "In order of arrival; `wtrace why --request ID` explains one");
     g_string_free(line, TRUE);
+}
+
+static void write_text(FILE *out, const struct wt_evidence *evidence, const GArray *requests)
+{
+    fprintf(out, "%zu request%s\n", wt_count(requests), WT_PLURAL(wt_count(requests)));
+    for (size_t first = 0; first < wt_count(requests); first += TABLE_ROWS)
+        write_table(out, evidence, requests, first);
 }
 
 uint64_t wt_write_request_list(FILE *out, const struct wt_trace *trace, enum wt_list_format format)
