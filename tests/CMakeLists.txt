@@ -31,10 +31,12 @@ endfunction()
 
 # wtrace_fuzz_target(NAME LIBRARY...): NAME.c defines LLVMFuzzerTestOneInput. Every build compiles
 # it; one with the fuzzer-no-link sanitizer links it with libFuzzer.
+add_custom_target(fuzz_targets)
 function(wtrace_fuzz_target name)
   if(WTRACE_SANITIZE MATCHES "fuzzer-no-link")
     add_executable(${name} ${name}.c)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz_targets ${name})
   else()
     add_library(${name} OBJECT ${name}.c)
   endif()

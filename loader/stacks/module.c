@@ -1,12 +1,14 @@
 #include "loader/stacks/module.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "loader/probes/go.h"
 #include "loader/probes/names.h"
+#include "loader/stacks/debug_file.h"
+#include "loader/stacks/elf_limits.h"
 #include "loader/stacks/spin.h"
 
 #define MOST_RANGES (1 << 22)
@@ -47,12 +49,38 @@ static const char *name_of(const struct wt_module *module)
     return slash ? slash + 1 : module->path;
 }
 
-struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t ino,
-                                const struct wt_file_view *view)
+Dwfl *wt_modules_begin(void)
 {
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = wt_find_debug_file};
+    return dwfl_begin(&callbacks);
+}
+
+static bool is_fit_for_libdw(int fd)
+{
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr header;
+    bool is_fit =
+        wt_elf_is_within_limits(elf) && gelf_getehdr(elf, &header) && header.e_type != ET_REL;
+    elf_end(elf);
+    return is_fit;
+}
+
+struct wt_module *wt_module_new(Dwfl *all, int fd, const char *path, uint64_t ino, uint64_t base,
+                                struct wt_file_view *view)
+{
+    Dwfl_Module *dwfl =
+        is_fit_for_libdw(fd) ? dwfl_report_elf(all, path, path, fd, base, false) : NULL;
+    if (!dwfl) {
+        close(fd);
+        return NULL;
+    }
     struct wt_module *module = g_new(struct wt_module, 1);
     void **data;
-    *module = (struct wt_module){.ino = ino, .dwfl = dwfl, .path = g_strdup(path), .view = view};
+    *module = (struct wt_module){.ino = ino,
+                                 .base = base,
+                                 .dwfl = dwfl,
+                                 .path = g_strdup(path),
+                                 .view = wt_file_view_hold(view)};
     module->kind = kind_of(name_of(module));
     dwfl_module_info(dwfl, &data, &module->start, &module->end, NULL, NULL, NULL, NULL);
     return *data = module;
@@ -86,6 +114,9 @@ void wt_module_free(void *freed)
     wt_array_free(&module->units);
     g_clear_pointer(&module->file, g_mapped_file_unref);
     g_clear_pointer(&module->names, g_string_chunk_free);
+    g_clear_pointer(&module->view, wt_file_view_release);
+    dwarf_end(module->shared_dwarf);
+    g_free(module->debug_path);
     g_free(module->path);
     g_free(module);
 }
@@ -115,7 +146,10 @@ static const struct range *range_at(const GArray *ranges, uint64_t address)
 /* libdw's own look-ups go through every symbol, and need a table that clang does not write. */
 static void index_functions(struct wt_module *module)
 {
-    int count = MIN(dwfl_module_getsymtab(module->dwfl), MOST_RANGES);
+    GElf_Addr bias;
+    Elf *elf = dwfl_module_getelf(module->dwfl, &bias);
+    int count = wt_mini_debug_is_within_limits(elf) ? dwfl_module_getsymtab(module->dwfl) : 0;
+    count = MIN(count, MOST_RANGES);
     for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
@@ -125,8 +159,7 @@ static void index_functions(struct wt_module *module)
             WT_ADD(&module->functions, struct range) =
                 (struct range){address, address + symbol.st_size, name, 0};
     }
-    GElf_Addr bias;
-    struct wt_go_table go = wt_go_table_of(dwfl_module_getelf(module->dwfl, &bias));
+    struct wt_go_table go = wt_go_table_of(elf);
     struct wt_go_function function;
     for (uint64_t i = 0; i < go.count; i++)
         if (wt_go_function_at(&go, i, &function))
@@ -145,13 +178,8 @@ static void add_pe_function(const char *name, uint32_t address, void *context)
 static void index_units(struct wt_module *module)
 {
     Dwarf_Addr bias, base, start, end;
-    Dwarf *dwarf =
-        module->kind == WT_CODE_SYSTEM ? NULL : dwfl_module_getdwarf(module->dwfl, &bias);
-    const char *shared_name;
-    const void *shared_id;
-    /* libdw would open a shared file by itself, as root, at whatever path the binary names. */
-    if (!dwarf || (!module->has_shared_dwarf &&
-                   dwelf_dwarf_gnu_debugaltlink(dwarf, &shared_name, &shared_id) > 0))
+    Dwarf *dwarf = wt_open_dwarf(module, &bias);
+    if (!dwarf)
         return;
     size_t header;
     Dwarf_Die unit;

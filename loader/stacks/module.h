@@ -8,19 +8,13 @@
 #include "analysis/base/array.h"
 #include "format/ctx.h"
 #include "loader/stacks/pe.h"
+#include "loader/stacks/view.h"
 
 enum wt_code_kind {
     WT_CODE_OTHER,
     WT_CODE_SYSTEM,    /* libc and the vdso, which work for their caller */
     WT_CODE_COMPILER,  /* those that drivers compile shaders with */
     WT_CODE_GPU_DRIVER /* CUDA's and ROCm's, which spin while they wait for the device */
-};
-
-/* Whose files a process's debug files are looked for among, and with whose rights. */
-struct wt_file_view {
-    int root;
-    uid_t uid;
-    gid_t gid;
 };
 
 struct wt_module {
@@ -32,14 +26,19 @@ struct wt_module {
     GStringChunk *names;
     char *path; /* as the process sees it */
     enum wt_code_kind kind;
-    const struct wt_file_view *view;
-    bool has_shared_dwarf; /* the file that dwz moved its strings to has been opened */
+    struct wt_file_view *view; /* as the process had it when the module was found */
+    char *debug_path;          /* of its separate debug file, if one was found */
+    Dwarf *shared_dwarf;       /* what dwz moved out of it */
     bool is_indexed;
     GArray *functions, *units; /* by address */
 };
 
-struct wt_module *wt_module_new(Dwfl_Module *dwfl, const char *path, uint64_t ino,
-                                const struct wt_file_view *view);
+/* Holds the ELF modules of one process. End it before they are freed. */
+Dwfl *wt_modules_begin(void);
+
+/* Takes `fd`. NULL if the file is no program or library, or is past the limits of elf_limits.h. */
+struct wt_module *wt_module_new(Dwfl *all, int fd, const char *path, uint64_t ino, uint64_t base,
+                                struct wt_file_view *view);
 /* NULL if the file is no Windows binary. */
 struct wt_module *wt_module_new_pe(int fd, const char *path, uint64_t ino, uint64_t base);
 void wt_module_free(void *freed);

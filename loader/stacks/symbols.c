@@ -1,19 +1,16 @@
 #include "loader/stacks/symbols.h"
 
-#include <fcntl.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "loader/process/mappings.h"
-#include "loader/process/proc.h"
 #include "loader/process/target.h"
-#include "loader/stacks/debug_file.h"
-#include <string.h>
 
 struct update {
     struct wt_symbols *symbols;
+    struct wt_file_view *view;
     bool has_clash; /* other code is now where a known module was */
 };
 
@@ -69,40 +66,33 @@ static void report_mapping(const struct wt_mapping *mapping, void *context)
     int fd = known || !mapping->executable ? -1
              : mapping->ino                ? wt_mapping_open(mapping)
                                            : copy_own_vdso();
-    if (fd < 0)
+    struct wt_module *added = fd < 0 ? NULL
+                                     : wt_module_new(symbols->dwfl, fd, mapping->path, mapping->ino,
+                                                     mapping->base, update->view);
+    if (!added)
         return;
-    Dwfl_Module *module =
-        dwfl_report_elf(symbols->dwfl, mapping->path, mapping->path, fd, mapping->base, false);
-    if (!module) {
-        close(fd);
-        return;
-    }
-    struct wt_module *added = wt_module_new(module, mapping->path, mapping->ino, &symbols->view);
-    added->base = mapping->base;
     g_ptr_array_add(symbols->modules, added);
     symbols->has_driver |= added->kind >= WT_CODE_COMPILER;
 }
 
-static void begin(struct wt_symbols *symbols, pid_t thread)
+static void begin(struct wt_symbols *symbols)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = wt_find_debug_file};
-    char root[64];
-    snprintf(root, sizeof root, "/proc/%d/root", thread);
     wt_symbols_free(symbols);
-    symbols->view =
-        (struct wt_file_view){open(root, O_PATH | O_CLOEXEC), (uid_t)wt_proc_status(thread, "Uid:"),
-                              (gid_t)wt_proc_status(thread, "Gid:")};
-    symbols->dwfl = dwfl_begin(&callbacks);
+    symbols->dwfl = wt_modules_begin();
     symbols->modules = g_ptr_array_new_with_free_func(wt_module_free);
     symbols->addresses = g_new0(struct wt_address, WT_ADDRESS_SLOTS);
 }
 
 static struct update add_modules(struct wt_symbols *symbols, pid_t thread)
 {
-    struct update update = {symbols, false};
+    struct update update = {symbols, wt_file_view_of(thread), false};
+    guint known = symbols->modules->len;
     dwfl_report_begin_add(symbols->dwfl);
     wt_each_mapping(thread, report_mapping, &update);
     dwfl_report_end(symbols->dwfl, NULL, NULL);
+    if (symbols->modules->len > known)
+        wt_file_view_confirm(update.view, thread);
+    g_clear_pointer(&update.view, wt_file_view_release);
     return update;
 }
 
@@ -111,7 +101,7 @@ bool wt_symbols_update(struct wt_symbols *symbols)
     pid_t thread = wt_live_thread(symbols->pid);
     if (!thread || (symbols->dwfl && !add_modules(symbols, thread).has_clash))
         return false;
-    begin(symbols, thread);
+    begin(symbols);
     add_modules(symbols, thread);
     return true;
 }
@@ -122,7 +112,6 @@ void wt_symbols_free(struct wt_symbols *symbols)
         dwfl_end(symbols->dwfl);
         g_ptr_array_unref(symbols->modules);
         g_free(symbols->addresses);
-        close(symbols->view.root);
     }
     *symbols = (struct wt_symbols){.pid = symbols->pid};
 }

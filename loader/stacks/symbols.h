@@ -19,7 +19,6 @@ struct wt_symbols {
     pid_t pid;
     Dwfl *dwfl;
     GPtrArray *modules;
-    struct wt_file_view view;
     bool has_driver;              /* or its compiler */
     struct wt_address *addresses; /* a cache */
 };

@@ -28,11 +28,24 @@ static pid_t next_thread(Dwfl *dwfl, void *unwinder, void **thread)
     return first ? ONLY_THREAD : 0;
 }
 
+/* With pointer authentication a saved return address has a signature in its top bits. This is
+ * XPACLRI, which strips it, and which an older CPU takes as a no-op. */
+static uint64_t without_signature(uint64_t word)
+{
+#ifdef __aarch64__
+    register uint64_t link __asm__("x30") = word;
+    __asm__("hint #7" : "+r"(link));
+    word = link;
+#endif
+    return word;
+}
+
 static bool word_at(const struct wt_raw_stack *raw, uint64_t offset, uint64_t *word)
 {
     if (raw->size < sizeof *word || offset > raw->size - sizeof *word)
         return false;
     memcpy(word, (const char *)(raw + 1) + offset, sizeof *word);
+    *word = without_signature(*word);
     return true;
 }
 
@@ -46,10 +59,11 @@ static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct wt_raw_stack *raw = ((const struct wt_unwinder *)context)->raw;
+    uint64_t link = raw->link ? without_signature(raw->link) : raw->ip;
     dwfl_thread_state_register_pc(thread, raw->ip);
     return dwfl_thread_state_registers(thread, FP, 1, &raw->fp) &&
            dwfl_thread_state_registers(thread, SP, 1, &raw->sp) &&
-           dwfl_thread_state_registers(thread, LINK, 1, raw->link ? &raw->link : &raw->ip);
+           dwfl_thread_state_registers(thread, LINK, 1, &link);
 }
 
 void wt_unwinder_update(struct wt_unwinder *unwinder)

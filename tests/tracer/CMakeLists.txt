@@ -33,7 +33,7 @@ foreach(preloaded mock_driver lock_holder)
   target_compile_options(${preloaded} PRIVATE -fno-sanitize=all)
 endforeach()
 
-# The BPF programs are also compiled for arm64, though nothing here can run them.
+# The BPF programs are also compiled for arm64. `./run arm64` runs them.
 set(arm64_headers /usr/aarch64-linux-gnu/include)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND NOT WTRACE_SANITIZE
    AND (EXISTS ${arm64_headers}/asm OR DEFINED ENV{CI}))
@@ -47,6 +47,10 @@ target_sources(tracer_test_entry_site PRIVATE ${PROJECT_SOURCE_DIR}/loader/probe
 wtrace_unit_test(test_spin ${WTRACE_DISASSEMBLER})
 target_sources(tracer_test_spin PRIVATE ${PROJECT_SOURCE_DIR}/loader/stacks/spin.c)
 
+foreach(name fuzz_elf fuzz_go fuzz_links fuzz_pe)
+  wtrace_fuzz_target(${name} wt_binaries)
+endforeach()
+
 wtrace_pytest(test_errors privileged)
 wtrace_pytest(test_faults privileged)
 wtrace_pytest(test_files privileged)
@@ -58,6 +62,8 @@ wtrace_pytest(test_live privileged)
 wtrace_pytest(test_targets privileged)
 wtrace_pytest(test_windows privileged)
 wtrace_pytest(test_builds privileged unsanitized)
+wtrace_pytest(test_caller privileged unsanitized)
+wtrace_pytest(test_debug_files privileged unsanitized)
 wtrace_pytest(test_privilege privileged unsanitized)
 if(WTRACE_ENGINE AND WTRACE_VULKAN)
   wtrace_pytest(test_engine privileged)
