@@ -74,6 +74,12 @@ static const char *parse_hex(const char *start, uint64_t *out)
     return at > start && at - start <= 16 ? at : NULL;
 }
 
+/* "412.0", as pandas writes a column with gaps. "61.000" could be thousands, and is refused. */
+static const char *skip_zero_fraction(const char *at, const char *end)
+{
+    return end - at >= 2 && !memcmp(at, ".0", 2) ? at + 2 : at;
+}
+
 static enum wt_row_kind bad_cell(struct wt_row *row, const struct layout *layout, int cell,
                                  const char *at, const char *end)
 {
@@ -82,6 +88,12 @@ static enum wt_row_kind bad_cell(struct wt_row *row, const struct layout *layout
         length++;
     if (is_blank(at, end))
         snprintf(row->problem, sizeof row->problem, "the row ends before %s", layout->names[cell]);
+    else if (memchr(at, '\0', (size_t)length))
+        snprintf(row->problem, sizeof row->problem, "%s has a NUL byte in it", layout->names[cell]);
+    else if (memmem(at, (size_t)length, "E+", 2))
+        snprintf(row->problem, sizeof row->problem,
+                 "%s is \"%.*s\": a spreadsheet has rounded it, so use the original file",
+                 layout->names[cell], length, at);
     else
         snprintf(row->problem, sizeof row->problem, "%s is \"%.*s\", not %s", layout->names[cell],
                  length, at,
@@ -98,7 +110,7 @@ static inline enum wt_row_kind parse_cells(struct wt_row *row, const struct layo
         at = layout->hex_cells >> cell & 1 ? parse_hex(start, &row->cells[cell])
                                            : parse_decimal(start, &row->cells[cell]);
         if (at && *at != ',')
-            at = skip_padding(at, end);
+            at = skip_padding(skip_zero_fraction(at, end), end);
         if (!at || (at < end && !is_separator(*at++)))
             return bad_cell(row, layout, cell, start, end);
     }

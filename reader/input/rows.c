@@ -7,6 +7,7 @@
 #include "format/rows.h"
 #include "reader/message.h"
 
+#define MOST_TITLE_LINES 8
 #define QUOTE_(number) #number
 #define QUOTE(number) QUOTE_(number)
 
@@ -81,19 +82,22 @@ static void read_events(struct wt_rows *rows, size_t most, const char *too_many)
     rows->next_line = rows->line;
 }
 
-/* The header may follow blank lines and comments. */
+/* The header may follow blank lines, comments and a few other lines, such as a title. */
 static int find_header(struct wt_rows *rows)
 {
     struct wt_row row;
-    for (struct line line; read_line(rows, &line);) {
+    int others = 0;
+    for (struct line line; others <= MOST_TITLE_LINES && read_line(rows, &line);) {
         const char *text = line.start + strspn(line.start, "\" ");
         if (!strncmp(text, WT_ROWS_MAGIC, strlen(WT_ROWS_MAGIC)) &&
             !isdigit((unsigned char)text[strlen(WT_ROWS_MAGIC)]))
             return 1;
         if (!strncmp(text, WT_ROWS_MAGIC, strlen(WT_ROWS_MAGIC) - 1))
             return refuse(rows, "these event rows are of a version other than v1");
-        if (wt_row_parse(&row, line.start, line.end) != WT_ROW_NOTHING)
+        enum wt_row_kind kind = wt_row_parse(&row, line.start, line.end);
+        if (kind == WT_ROW_FRAME || kind == WT_ROW_EVENT)
             break;
+        others += kind == WT_ROW_MALFORMED;
     }
     return 0;
 }

@@ -32,6 +32,8 @@ SAVED = {
     "semicolons": HEADER + BODY.replace(b",", b";"),
     "quotes and spaces": b"".join(b'"' + line.replace(b",", b'", "') + b'"\n'
                                   for line in CLEAN.splitlines()),
+    "a title, and Excel's separator line": b"sep=;\nSlow frames, Tuesday\n" + CLEAN,
+    "whole numbers with a point": CLEAN.replace(b",412,", b",412.0,").replace(b",1\n", b",1.0\n"),
     "upper-case hashes": CLEAN.replace(b"9f3c11d2a07be401", b"9F3C11D2A07BE401"),
 }
 REFUSED = {
@@ -48,8 +50,10 @@ REFUSED = {
     CLEAN.replace(b"9012000", b"90x2000"): 'line 3: b is "90x2000"',
     CLEAN.replace(b"9012000", b"18446744073709551616"): "line 3: b is",
     CLEAN.replace(b"9012000", b"-5"): "line 3: b is",
-    CLEAN.replace(b"9012000", b"90\x0012000"): "line 3: b is",
-    CLEAN.replace(b"51aa0c9e33f1d7b2", b"5.1E+15"): "line 4: shader_hash is",
+    CLEAN.replace(b"9012000", b"90\x0012000"): "line 3: b has a NUL byte",
+    CLEAN.replace(b"61250", b"61.000"): 'line 2: duration_us is "61.000"',
+    BODY + CLEAN: "begins with neither",
+    CLEAN.replace(b"51aa0c9e33f1d7b2", b"5.1E+15"): 'line 4: shader_hash is "5.1E+15": a spreadsheet',
     CLEAN.replace(b",9020000,1", b""): "line 4: the row ends before c",
     CLEAN.replace(b",2,0\n", b",2,0,7\n"): "line 2: the row goes on",
     HEADER + ROWS[1]: "line 2: an event comes before the first frame row",

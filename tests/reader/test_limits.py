@@ -1,5 +1,5 @@
 """Past a limit the reader refuses a file, however much more it holds, under a cap on memory and on
-CPU time. measure.py has what it takes just below the limits."""
+CPU time."""
 import pytest
 
 import floods
@@ -19,15 +19,26 @@ def capped(mib, command, path, **options):
     (floods.compile_rows, 12_000_000, EVERY_ANALYSIS, 200, "1000000 compiles"),
     (floods.event_types, 70_000, [""], 100, "65536 different event types"),
     (floods.slow_frames, 100_000_000, ["why"], 400, "2000000 slow frames"),
+    (floods.windows, 40_000_000, [""], 400, "30000000 windows"),
     (floods.requests, 5_000_000, ["requests"], 400, "1000000 requests"),
     (floods.ctx_compiles, 1_100_000, ["timeline -o /dev/null"], 200, "1000000 compiles"),
     (floods.ctx_threads, 2_000_000, ["why"], 700, "512 MiB of names"),
+    (floods.ctx_samples, 5_000_000, ["why"], 600, "256 MiB of different culprits"),
 ], ids=lambda value: getattr(value, "__name__", ""))
 def test_a_flood_is_refused_with_the_limit(tmp_path, flood, count, commands, mib, words):
     path = flood(tmp_path, count)
     for command in commands:
         done = capped(mib, command, path, status=1)
         assert f"over the limit of {words}" in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("flood, commands", [
+    (floods.ctx_frames, [*EVERY_ANALYSIS[:3], *EVERY_ANALYSIS[4:], "timeline -o /dev/null"]),
+    (floods.ctx_requests, ["requests", "why", "timeline -o /dev/null"])], ids=["frames", "requests"])
+def test_every_command_reads_a_long_context_in_little_memory(tmp_path, flood, commands):
+    path = flood(tmp_path, 100_000)
+    for command in commands:
+        capped(48, command, path)
 
 
 def test_compiles_up_to_the_limit_are_all_counted(tmp_path):
