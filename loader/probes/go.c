@@ -30,7 +30,8 @@ struct wt_go_table wt_go_table_from(const uint8_t *bytes, uint64_t size, uint64_
     struct header header;
     if (!copy(&header, sizeof header, &table, 0) || header.magic != MAGIC ||
         header.pointer_size != 8 || header.functions > MOST_FUNCTIONS || header.names_at > size ||
-        header.functions_at > size)
+        header.functions_at > size ||
+        header.functions > (size - header.functions_at) / sizeof(struct entry))
         return table;
     return (struct wt_go_table){bytes,
                                 size,

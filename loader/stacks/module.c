@@ -12,6 +12,8 @@
 #include "loader/stacks/spin.h"
 
 #define MOST_RANGES (1 << 22)
+#define MOST_NAME_BYTES (64 << 20) /* of a Windows binary, whose symbols may all share one */
+#define LONGEST_SYMBOL 4096
 
 /* A function, or a unit of compilation. */
 struct range {
@@ -121,12 +123,20 @@ void wt_module_free(void *freed)
     g_free(module);
 }
 
+static int underscores(const char *name)
+{
+    int count = 0;
+    while (count < 8 && name[count] == '_')
+        count++;
+    return count;
+}
+
 /* Of aliases, the one with the fewest leading underscores comes last, and so is found. */
 static int by_start(const void *left, const void *right)
 {
     const struct range *a = left, *b = right;
     return a->start != b->start || !a->name ? WT_ORDER(a->start, b->start)
-                                            : WT_ORDER(strspn(b->name, "_"), strspn(a->name, "_"));
+                                            : WT_ORDER(underscores(b->name), underscores(a->name));
 }
 
 static const struct range *range_at(const GArray *ranges, uint64_t address)
@@ -171,6 +181,9 @@ static void index_functions(struct wt_module *module)
 static void add_pe_function(const char *name, uint32_t address, void *context)
 {
     struct wt_module *module = context;
+    module->name_bytes += strlen(name) + 1;
+    if (module->name_bytes > MOST_NAME_BYTES)
+        return;
     WT_ADD(&module->functions, struct range) = (struct range){
         module->start + address, module->end, g_string_chunk_insert(module->names, name), 0};
 }
@@ -199,7 +212,7 @@ static void set_function(struct wt_ctx_frame *frame, const char *symbol)
 {
     static const char *const suffixes[] = {"@",           ".cold",      ".part.", ".isra.",
                                            ".constprop.", ".lto_priv.", ".llvm.", "._omp_fn."};
-    char *plain = g_strdup(symbol), *cut;
+    char *plain = g_strndup(symbol, LONGEST_SYMBOL), *cut;
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
         if (*plain && (cut = strstr(plain + 1, suffixes[i])))
             *cut = '\0';

@@ -24,6 +24,7 @@ struct wt_module {
     GMappedFile *file;
     struct wt_pe pe;
     GStringChunk *names;
+    size_t name_bytes;
     char *path; /* as the process sees it */
     enum wt_code_kind kind;
     struct wt_file_view *view; /* as the process had it when the module was found */

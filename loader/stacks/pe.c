@@ -96,7 +96,8 @@ void wt_pe_each_function(const struct wt_pe *pe,
     uint64_t addresses = offset_of(pe, number_at(pe, table + 28, 4)),
              names = offset_of(pe, number_at(pe, table + 32, 4)),
              ordinals = offset_of(pe, number_at(pe, table + 36, 4));
-    for (uint64_t i = 0; i < number_at(pe, table + 24, 4) && i <= UINT16_MAX; i++)
+    for (uint64_t i = 0;
+         i < number_at(pe, table + 24, 4) && i <= UINT16_MAX && names + 4 * i < pe->size; i++)
         if (text_at(pe, offset_of(pe, number_at(pe, names + 4 * i, 4)), LONGEST_NAME, text))
             visit(text, number_at(pe, addresses + 4ULL * number_at(pe, ordinals + 2 * i, 2), 4),
                   context);

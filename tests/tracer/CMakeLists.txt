@@ -44,6 +44,7 @@ endif()
 wtrace_unit_test(test_bpf_logic)
 wtrace_unit_test(test_entry_site)
 target_sources(tracer_test_entry_site PRIVATE ${PROJECT_SOURCE_DIR}/loader/probes/entry_site.c)
+wtrace_unit_test(test_names wt_binaries)
 wtrace_unit_test(test_spin ${WTRACE_DISASSEMBLER})
 target_sources(tracer_test_spin PRIVATE ${PROJECT_SOURCE_DIR}/loader/stacks/spin.c)
 
