@@ -28,7 +28,7 @@ function(wtrace_bpf_objects arch headers out)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
-  wtrace_bpf_objects(arm64 /usr/include/aarch64-linux-gnu objects)
+  wtrace_bpf_objects(arm64 ${CMAKE_SYSROOT}/usr/include/aarch64-linux-gnu objects)
 else()
   wtrace_bpf_objects(x86 /usr/include/x86_64-linux-gnu objects)
 endif()

@@ -26,9 +26,10 @@ static int copy_own_vdso(void)
     return fd;
 }
 
+/* The latest first: on arm64 the vdso can lie in the hole between the segments of ld.so. */
 struct wt_module *wt_module_at(const struct wt_symbols *symbols, uint64_t address)
 {
-    for (size_t i = 0; symbols->modules && i < symbols->modules->len; i++) {
+    for (size_t i = symbols->modules ? symbols->modules->len : 0; i--;) {
         struct wt_module *module = symbols->modules->pdata[i];
         if (address >= module->start && address < module->end)
             return module;
@@ -62,6 +63,8 @@ static void report_mapping(const struct wt_mapping *mapping, void *context)
         return;
     const struct wt_module *known =
         mapping->executable ? wt_module_at(symbols, mapping->start) : NULL;
+    if (known && known->ino && !mapping->ino)
+        known = NULL;
     update->has_clash |= known && (known->ino != mapping->ino || known->base != mapping->base);
     int fd = known || !mapping->executable ? -1
              : mapping->ino                ? wt_mapping_open(mapping)

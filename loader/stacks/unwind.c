@@ -58,9 +58,10 @@ static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *
 
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
-    const struct wt_raw_stack *raw = ((const struct wt_unwinder *)context)->raw;
+    const struct wt_unwinder *unwinder = context;
+    const struct wt_raw_stack *raw = unwinder->raw;
     uint64_t link = raw->link ? without_signature(raw->link) : raw->ip;
-    dwfl_thread_state_register_pc(thread, raw->ip);
+    dwfl_thread_state_register_pc(thread, unwinder->first_pc);
     return dwfl_thread_state_registers(thread, FP, 1, &raw->fp) &&
            dwfl_thread_state_registers(thread, SP, 1, &raw->sp) &&
            dwfl_thread_state_registers(thread, LINK, 1, &link);
@@ -113,6 +114,27 @@ static bool unwind_pe(const struct wt_symbols *symbols, const struct wt_raw_stac
     return stack->depth;
 }
 
+/* The vdso of arm64 has no unwind tables, and libdw would take its caller's frame for its own. A
+ * function that has made no frame record still has its caller in the link register. */
+static bool is_in_leaf_of_vdso(const struct wt_symbols *symbols, const struct wt_raw_stack *raw)
+{
+    const struct wt_module *module = raw->link ? wt_module_at(symbols, raw->ip) : NULL;
+    uint64_t saved;
+    return module && !module->ino &&
+           !(read_stack(raw, raw->fp + sizeof saved, &saved) &&
+             saved == without_signature(raw->link));
+}
+
+static void unwind_elf(struct wt_unwinder *unwinder, const struct wt_raw_stack *raw,
+                       struct wt_unwound *stack)
+{
+    bool skips_leaf = is_in_leaf_of_vdso(&unwinder->symbols, raw);
+    unwinder->raw = raw;
+    unwinder->first_pc = skips_leaf ? without_signature(raw->link) : raw->ip;
+    stack->depth = skips_leaf;
+    dwfl_getthread_frames(unwinder->symbols.dwfl, ONLY_THREAD, add_frame, stack);
+}
+
 /* Return addresses lie in the copy in the order of their frames. */
 static void locate_returns(struct wt_unwound *stack, const struct wt_raw_stack *raw)
 {
@@ -147,9 +169,8 @@ struct wt_unwound *wt_unwind(struct wt_unwinder *unwinder, const struct wt_raw_s
     if (matches(stack, raw))
         return stack;
     *stack = (struct wt_unwound){.sp = raw->sp, .addresses = {raw->ip}};
-    unwinder->raw = raw;
     if (!unwind_pe(&unwinder->symbols, raw, stack))
-        dwfl_getthread_frames(unwinder->symbols.dwfl, ONLY_THREAD, add_frame, stack);
+        unwind_elf(unwinder, raw, stack);
     stack->depth += !stack->depth;
     locate_returns(stack, raw);
     return stack;

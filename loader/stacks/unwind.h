@@ -21,6 +21,7 @@ struct wt_unwound {
 struct wt_unwinder {
     struct wt_symbols symbols;
     const struct wt_raw_stack *raw; /* the one being unwound */
+    uint64_t first_pc;              /* where libdw begins in it */
     struct wt_unwound *known;
 };
 
