@@ -36,10 +36,10 @@ def put(root, files):
     for inside, outside in files.items():
         path = root / str(inside).lstrip("/")
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(outside, path)
+        shutil.copy2(outside, path)
 
 
-def run_machine(work, machine, kernel, script, files):
+def run_machine(work, machine, kernel, script, files, mib=320):
     """Boots `machine`, a QEMU command, and returns a copy of the guest's /out."""
     root = work / "root"
     put(root, {**files, "/init": Path(__file__).with_name("guest_init.sh"), "/script": script})
@@ -51,7 +51,7 @@ def run_machine(work, machine, kernel, script, files):
             disk.truncate(size)
         disks += ["-drive", f"file={work}/{name}.disk,if=none,id={name},format=raw",
                   "-device", f"nvme-ns,drive={name}"]
-    run(*machine, "-accel", "tcg", "-m", 320, "-nodefaults", "-display", "none", "-no-reboot",
+    run(*machine, "-accel", "tcg", "-m", mib, "-nodefaults", "-display", "none", "-no-reboot",
         "-kernel", kernel, "-initrd", work / "initramfs", "-serial", f"file:{work}/console",
         "-device", "nvme,serial=disks", *disks)
     with tarfile.open(work / "out.disk") as archive:

@@ -15,6 +15,7 @@ from support.traces import read_windows
 from support.tracing import Tracer
 
 ATTACHES = int(os.environ.get("WTRACE_ATTACHES", 100))
+AT_ONCE = 4 if ATTACHES < 500 else 10
 ENDINGS = ["interrupted"] * 7 + ["killed while attaching", "killed", "killed while detaching"]
 
 
@@ -88,7 +89,7 @@ def test_attaches_to_a_busy_engine_leave_no_mark(root, spawn, tmp_path):
     wait_until(lambda: text.read_text().count(untraced) > 1, "the engine to settle")
     before = footprint(engine.pid)
 
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(AT_ONCE) as pool:
         objects = set().union(*pool.map(
             lambda number: attach_and_end(spawn, engine.pid, tmp_path, number), range(ATTACHES)))
     assert {kind for kind, _ in objects} == {"prog", "map", "link"}

@@ -1,0 +1,49 @@
+"""The tracer's own tests, run by pytest inside the guest on each kernel. Under emulation that takes
+minutes, so `./run kernels` does it and ctest does not. Those that judge times or need a compiler,
+Vulkan or a disk stay on the host."""
+import shutil
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from support.guest import KERNELS, X86_64, kernel_image, libraries_of, run_machine
+from support.paths import BUILD, READER, SOURCE, TEST_BIN, TRACER
+
+FILES = ["test_windows", "test_frames", "test_files", "test_targets", "test_liars", "test_errors"]
+TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host", "liar", "future_liar",
+           "mock_llama", "old_mock_llama"]
+TOOLS = ["python3", "unshare", "setsid", "setpriv", "prlimit", "mount", "cat", "true"]
+PACKAGES = ["pytest", "_pytest", "pluggy", "iniconfig", "attr", "packaging"]
+SCRIPT = """export PATH=/usr/bin:/bin WTRACE_BUILD={build}
+mkdir /dev/pts
+mount -t devpts none /dev/pts
+chmod 1777 /tmp
+python3 -B -m pytest -q --tb=short --assert=plain -p no:cacheprovider -k 'not page_cache' \\
+    {tests} >pytest.txt 2>&1
+echo $? >status
+"""
+
+
+def files_of_the_suite():
+    """Each has the same path in the guest."""
+    standard, packages = Path(sysconfig.get_path("stdlib")), Path(pytest.__file__).parents[1]
+    tools = {f"/usr/bin/{name}": shutil.which(name, path="/usr/bin:/bin") for name in TOOLS}
+    binaries = [TRACER, READER, *(TEST_BIN / name for name in TARGETS),
+                *standard.glob("lib-dynload/*.so")]
+    folders = [standard, SOURCE / "tests", *(packages / name for name in PACKAGES)]
+    same = [*binaries, *libraries_of([*binaries, *tools.values()]), *packages.glob("py.py"),
+            *(path for folder in folders for path in folder.rglob("*.py*")
+              if "test" not in path.relative_to(folder).parts)]
+    return {"/bin/busybox": shutil.which("busybox"), **tools, **{path: path for path in same}}
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("version", KERNELS)
+def test_in_the_guest(tmp_path, version, name):
+    script = tmp_path / "script"
+    script.write_text(SCRIPT.format(build=BUILD, tests=SOURCE / f"tests/tracer/{name}.py"))
+    out = run_machine(tmp_path, X86_64, kernel_image(version), script, files_of_the_suite(), mib=1024)
+    said = (out / "pytest.txt").read_text()
+    assert (out / "status").read_text() == "0\n", said
+    print(f"\n{name} on {version}: {said.splitlines()[-1]}")
