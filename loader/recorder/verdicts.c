@@ -27,7 +27,8 @@ static void judge(void *item, void *done)
     struct wt_judged_excerpt *excerpt = item;
     struct user user = {getuid(), getgid()};
     char own[PATH_MAX], *answer = NULL;
-    wt_sudo_caller(&user.uid, &user.gid);
+    if (wt_caller())
+        user = (struct user){wt_caller()->uid, wt_caller()->gid};
     wt_proc_exe(getpid(), own, sizeof own);
     char *folder = g_path_get_dirname(own), *reader = g_build_filename(folder, "wtrace", NULL);
     char *command[] = {reader, "why", "--json", "--", excerpt->traces[excerpt->main_trace], NULL};

@@ -13,16 +13,16 @@ arm64_apt() {
 }
 
 unpack_sysroot() {
-    local packages package
-    mapfile -t packages < <(grep -h -- '-dev$' packages.txt {loader,reader}/packages.txt)
-    rm -rf "$sysroot"
+    local package names
+    mapfile -t names <<<"$packages"
+    rm -rf "$build"
     mkdir -p "$build"/apt/{lists,archives}/partial "$sysroot"/usr/{bin,lib}
     ln -s usr/bin usr/lib "$sysroot"
     touch "$build/apt/status"
     arm64_apt update
-    arm64_apt install -y --download-only --no-install-recommends "${packages[@]}" libc6-dev \
+    arm64_apt install -y --download-only --no-install-recommends "${names[@]}" libc6-dev \
         busybox-static linux-image-cloud-arm64
-    for package in "$build"/apt/archives/{lib,zlib,linux-,busybox,systemtap}*.deb; do
+    for package in "$build"/apt/archives/{lib,zlib,linux-,nettle,busybox,systemtap}*.deb; do
         dpkg-deb --fsys-tarfile "$package" |
             tar -x -C "$sysroot" --keep-directory-symlink --exclude ./lib/modules
     done
@@ -33,9 +33,11 @@ unpack_sysroot() {
     done
     rm -r "$build/apt"
     mv "$sysroot"/boot/vmlinuz-* "$sysroot/vmlinuz"
+    echo "$packages" >"$sysroot/packages"
 }
 
-[[ -e $sysroot/vmlinuz ]] || unpack_sysroot
+packages=$(grep -h -- '-dev$' packages.txt {loader,reader}/packages.txt)
+[[ $(cat "$sysroot/packages" 2>/dev/null) == "$packages" ]] || unpack_sysroot
 cmake --preset tracer -B "$build" --toolchain "$PWD/tests/arm64/toolchain.cmake" \
     "-DCMAKE_SYSROOT=$sysroot" -DWTRACE_WERROR=ON --log-level=WARNING >/dev/null
 cmake --build "$build"
