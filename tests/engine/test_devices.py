@@ -117,5 +117,6 @@ def test_a_lower_budget_is_advised_only_for_a_full_card(host_engine, made, troub
 
 def test_gpu_check_compares_the_text_and_fails_without_a_gpu(root, host_engine):
     script, small = SOURCE / "tests/engine/gpu_check.py", ["--size-mib", 1, "--tokens", 8]
-    assert "text: the same" in run(script, "cuda", "--engine", host_engine, *small, status=None).stdout
+    done = run(script, "cuda", "--engine", host_engine, *small, status=None)
+    assert "text: the same" in done.stdout
     assert "cannot use --device hip" in run(script, "hip", *small, env=HIDE_GPUS, status=1).stderr

@@ -43,7 +43,8 @@ def files_of_the_suite():
 def test_in_the_guest(tmp_path, version, name):
     script = tmp_path / "script"
     script.write_text(SCRIPT.format(build=BUILD, tests=SOURCE / f"tests/tracer/{name}.py"))
-    out = run_machine(tmp_path, X86_64, kernel_image(version), script, files_of_the_suite(), mib=1024)
+    out = run_machine(tmp_path, X86_64, kernel_image(version), script, files_of_the_suite(),
+                      mib=1024)
     said = (out / "pytest.txt").read_text()
     assert (out / "status").read_text() == "0\n", said
     print(f"\n{name} on {version}: {said.splitlines()[-1]}")

@@ -17,7 +17,8 @@ def repeated(path, head, block, count):
 
 
 def rows(path, events, count):
-    return repeated(path, ROWS_HEADER.encode(), f"frame,1,60000,{BLOCK},0\n{events}".encode(), count)
+    block = f"frame,1,60000,{BLOCK},0\n{events}"
+    return repeated(path, ROWS_HEADER.encode(), block.encode(), count)
 
 
 def compile_rows(folder, count):

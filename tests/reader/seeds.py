@@ -1,6 +1,7 @@
 #!/usr/bin/python3
-"""Writes the corpora that the fuzz targets start from: FOLDER/trace, FOLDER/ctx and FOLDER/times."""
+"""Writes the corpora that the fuzz targets start from: FOLDER/trace, ctx and times."""
 import gzip
+import struct
 import sys
 from pathlib import Path
 
@@ -30,7 +31,8 @@ def numbers(*values):
 def version_2(span_kind):
     """The kinds of record that only version 2 has, by their numbers in format/ctx.h."""
     records = [
-        message(16, 1, b"decode", b"libmodel.so", b"model.c", 12), message(16, 2, b"main", b"server"),
+        message(16, 1, b"decode", b"libmodel.so", b"model.c", 12),
+        message(16, 2, b"main", b"server"),
         message(6, 1, numbers(1, 2)), message(17, 1, 7, 7, 0, 20, 2, b"server", b"loop"),
         message(17, 2, 9, 10, 0, 20, 2, b"backup", b"writer"), message(18, 1, 1, b"futex", b"lock"),
         message(19, 1, 0, 1), message(19, 2, 3, 2, 1, 2, 1, 3, numbers(1, 5, 1)),
@@ -40,8 +42,8 @@ def version_2(span_kind):
     for i in range(12):
         us = 80_000 if i == 3 else 10_000
         usage = numbers(0, us * 1000)
-        records.append(message(4, span_kind, 7, 7, i, 10**9 + i * 10**8, us * 1000, None, usage, usage,
-                               *[None] * 5, numbers(1 + (i == 3), 1, us)))
+        records.append(message(4, span_kind, 7, 7, i, 10**9 + i * 10**8, us * 1000, None,
+                               usage, usage, *[None] * 5, numbers(1 + (i == 3), 1, us)))
     return b"".join(records)
 
 
@@ -49,5 +51,5 @@ for first_byte, name in enumerate(("windows-2", "frames-2")):
     (contexts / name).write_bytes(bytes([first_byte]) + version_2(1 + first_byte))
 for number, text in enumerate(["14:02", "14:02:11.5", "2:02pm", "2026-03-01 14:02", "90s", "5m",
                                "2026-03-01T13:02:11Z", "2026-03-01 13:02 +0100", "@1772370131"]):
-    (times / str(number)).write_bytes(b"".join(
-        value.to_bytes(8, "little") for value in (10**9, 1772370000 * 10**9, 10**12)) + text.encode())
+    stamps = struct.pack("<3Q", 10**9, 1772370000 * 10**9, 10**12)
+    (times / str(number)).write_bytes(stamps + text.encode())

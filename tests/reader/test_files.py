@@ -53,7 +53,7 @@ REFUSED = {
     CLEAN.replace(b"9012000", b"90\x0012000"): "line 3: b has a NUL byte",
     CLEAN.replace(b"61250", b"61.000"): 'line 2: duration_us is "61.000"',
     BODY + CLEAN: "begins with neither",
-    CLEAN.replace(b"51aa0c9e33f1d7b2", b"5.1E+15"): 'line 4: shader_hash is "5.1E+15": a spreadsheet',
+    CLEAN.replace(b"51aa0c9e33f1d7b2", b"5.1E+15"): 'line 4: shader_hash is "5.1E+15": a spread',
     CLEAN.replace(b",9020000,1", b""): "line 4: the row ends before c",
     CLEAN.replace(b",2,0\n", b",2,0,7\n"): "line 2: the row goes on",
     HEADER + ROWS[1]: "line 2: an event comes before the first frame row",

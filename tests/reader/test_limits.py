@@ -34,7 +34,8 @@ def test_a_flood_is_refused_with_the_limit(tmp_path, flood, count, commands, mib
 
 @pytest.mark.parametrize("flood, commands", [
     (floods.ctx_frames, [*EVERY_ANALYSIS[:3], *EVERY_ANALYSIS[4:], "timeline -o /dev/null"]),
-    (floods.ctx_requests, ["requests", "why", "timeline -o /dev/null"])], ids=["frames", "requests"])
+    (floods.ctx_requests, ["requests", "why", "timeline -o /dev/null"]),
+], ids=["frames", "requests"])
 def test_every_command_reads_a_long_context_in_little_memory(tmp_path, flood, commands):
     path = flood(tmp_path, 100_000)
     for command in commands:

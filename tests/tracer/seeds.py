@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
-SMALL = f"cc -g -O1 -shared -fPIC -nostdlib -Wl,-z,noseparate-code,-z,norelro"
+SMALL = "cc -g -O1 -shared -fPIC -nostdlib -Wl,-z,noseparate-code,-z,norelro"
 PROGRAM = f"{SMALL} {TESTS}/tracer/programs/debugged.c -o program"
 SPLIT = "objcopy --only-keep-debug {} program names && objcopy -S --add-gnu-debuglink=names program"
 RECIPES = {

@@ -89,7 +89,8 @@ def test_under_run0_the_display_comes_from_the_process_that_waits(root, spawn, p
 
 
 def test_it_is_said_when_the_callers_environment_cannot_be_found(root, public):
-    done = run_as_service(public, *without_sudo_above("./wtrace-bpf", "-o", "run.bin", "--", *REPORT))
+    command = without_sudo_above("./wtrace-bpf", "-o", "run.bin", "--", *REPORT)
+    done = run_as_service(public, *command)
     assert done.stdout.startswith(f"{NOBODY}\n") and "may lack your display" in done.stderr
 
 

@@ -51,7 +51,7 @@ def was_read(path, action):
     ((NOBODY, NOBODY), 0o600, [], True),
     ((NOBODY, NOBODY), 0o600, AS_POWERLESS_ROOT, False),
 ], ids=["public", "root's", "its group's", "denied to its group", "root", "root without power"])
-def test_a_debug_link_is_followed_with_the_targets_rights(root, public, owner, mode, before, is_used):
+def test_a_debug_link_is_opened_with_the_targets_rights(root, public, owner, mode, before, is_used):
     program = build(public)
     debug = split(program)
     os.chown(debug, *owner)
@@ -77,7 +77,8 @@ def share_with_dwz(folder, link):
     return programs[0], folder / "shared"
 
 
-@pytest.mark.parametrize("link, mode", [("shared", 0o644), ("{}/shared", 0o644), ("{}/shared", 0o600)])
+@pytest.mark.parametrize("link, mode", [("shared", 0o644), ("{}/shared", 0o644),
+                                        ("{}/shared", 0o600)])
 def test_the_file_of_dwz_is_opened_with_the_targets_rights(root, public, link, mode):
     program, shared = share_with_dwz(public, link.format(public))
     shared.chmod(mode)
@@ -90,8 +91,8 @@ def test_a_decoy_for_the_file_of_dwz_does_not_send_libdw_to_the_real_one(root, p
     program, shared = share_with_dwz(public, public / "shared")
     shared.chmod(0o600)
     (public / "decoy").touch()
-    before = ["unshare", "-m", "sh", "-c", f'mount --bind {public}/decoy {shared} && exec "$@"', "sh",
-              *AS_NOBODY]
+    before = ["unshare", "-m", "sh", "-c", f'mount --bind {public}/decoy {shared} && exec "$@"',
+              "sh", *AS_NOBODY]
     assert not was_read(shared, lambda: frames(program, before))[1]
 
 
@@ -126,7 +127,8 @@ def test_compressed_symbols_are_unpacked_up_to_a_limit(root, public, mib):
 def test_a_debug_file_that_claims_to_unpack_past_the_limit_is_left_alone(root, public, claimed):
     program = build(public)
     debug = split(program, "--compress-debug-sections=zlib")
-    row, = (line for line in run("readelf", "-SW", debug).stdout.splitlines() if ".debug_info" in line)
+    sections = run("readelf", "-SW", debug).stdout.splitlines()
+    row, = (line for line in sections if ".debug_info" in line)
     if claimed:
         with open(debug, "r+b") as file:
             file.seek(int(row.split("PROGBITS")[1].split()[1], 16) + 8)  # ch_size
