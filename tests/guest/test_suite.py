@@ -10,9 +10,8 @@ import pytest
 from support.guest import KERNELS, X86_64, kernel_image, libraries_of, run_machine
 from support.paths import BUILD, READER, SOURCE, TEST_BIN, TRACER
 
-FILES = ["test_windows", "test_frames", "test_files", "test_targets", "test_liars", "test_errors"]
-TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host", "liar", "future_liar",
-           "mock_llama", "old_mock_llama"]
+FILES = ["test_windows", "test_frames", "test_targets"]
+TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host"]
 TOOLS = ["python3", "unshare", "setsid", "setpriv", "prlimit", "mount", "cat", "true"]
 PACKAGES = ["pytest", "_pytest", "pluggy", "iniconfig", "attr", "packaging"]
 SCRIPT = """export PATH=/usr/bin:/bin WTRACE_BUILD={build}

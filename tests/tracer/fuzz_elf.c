@@ -27,7 +27,7 @@ static void find_sites(const char *name, bool is_go, void *context)
     g_free(wt_demangle(name));
     size_t sites[5] = {is_go ? wt_binary_go_site(visit->binary, name)
                              : wt_binary_entry_site(visit->binary, name)};
-    size_t count = 1 + wt_binary_return_sites(visit->binary, name, sites + 1, 4);
+    size_t count = 1 + wt_binary_return_sites(visit->binary, name, visit->count % 2, sites + 1, 4);
     for (size_t i = 0; i < count; i++)
         if (sites[i] > visit->size)
             abort();
