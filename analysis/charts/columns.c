@@ -60,7 +60,7 @@ static void add_sums(struct wt_column *column, const struct wt_findings *finding
     bool is_prompt = one->span && one->span->kind == WT_SPAN_PROMPT,
          is_late = one->group == WT_SPANS_LATE;
     double ms = is_prompt ? wt_wall_ms(one) : one->ms;
-    if (!column->count++ || ms > column->longest.ms)
+    if (column->count++ == 0 || ms > column->longest.ms)
         column->longest = (struct wt_span_detail){.start_ms = start_ms,
                                                   .ms = ms,
                                                   .expected_ms = one->expected_ms,
