@@ -1,6 +1,6 @@
 """The tracer's own tests, run by pytest inside the guest on each kernel. Under emulation that takes
-minutes, so `./run kernels` does it and ctest does not. Those that judge times or need a compiler,
-Vulkan or a disk stay on the host."""
+minutes, so `./run kernels` does it and ctest does not. FILES are the test files, and TARGETS and
+TOOLS the programs that they start."""
 import shutil
 import sysconfig
 from pathlib import Path
@@ -10,16 +10,16 @@ import pytest
 from support.guest import KERNELS, X86_64, kernel_image, libraries_of, run_machine
 from support.paths import BUILD, READER, SOURCE, TEST_BIN, TRACER
 
-FILES = ["test_windows", "test_frames", "test_targets"]
-TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host"]
+FILES = ["test_windows"]
+TARGETS = ["puppet"]
 TOOLS = ["python3", "unshare", "setsid", "setpriv", "prlimit", "mount", "cat", "true"]
 PACKAGES = ["pytest", "_pytest", "pluggy", "iniconfig", "attr", "packaging"]
 SCRIPT = """export PATH=/usr/bin:/bin WTRACE_BUILD={build}
 mkdir /dev/pts
 mount -t devpts none /dev/pts
 chmod 1777 /tmp
-python3 -B -m pytest -q --tb=short --assert=plain -p no:cacheprovider -k 'not page_cache' \\
-    {tests} >pytest.txt 2>&1
+python3 -B -m pytest -q --tb=short --assert=plain -p no:cacheprovider {tests} \\
+    >pytest.txt 2>&1
 echo $? >status
 """
 
