@@ -22,6 +22,18 @@ ask "loop request begin spin=2000000 end begin nap=300000 end finish"
 cp /sys/fs/cgroup/outer/cpu.stat cpu.stat
 detach quota
 
+mkdir /sys/fs/cgroup/game.service
+wtrace-bpf --all -o incidents/ --threshold 900ms --after 0 --hang 1000 >all.txt 2>&1 &
+watcher=$!
+until grep -qs '^tracing ' all.txt || ! kill -0 "$watcher"; do sleep 0.1; done
+echo 0 >/sys/fs/cgroup/game.service/cgroup.procs
+start later puppet
+echo 0 >/sys/fs/cgroup/cgroup.procs
+until ask semaphores && [ "${answer% *}" -ge 5 ]; do sleep 0.1; done
+ask "loop request windows=20 begin nap=1000000 end finish"
+kill -TERM "$watcher"
+wait "$watcher"
+
 start llama mock_llama
 attach llama --no-kernel
 ask step

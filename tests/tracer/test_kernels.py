@@ -14,7 +14,7 @@ from support.tracing import context, read_json, stacks_of
 @pytest.fixture(scope="module", params=KERNELS)
 def guest(request, tmp_path_factory):
     """The folder of what the guest captured."""
-    programs = ["puppet", "mock_llama", "planted_windows", "ticker"]
+    programs = ["puppet", "mock_llama", "planted_windows", "ticker", "../bin/wtrace"]
     return boot(tmp_path_factory.mktemp("guest"), request.param,
                 Path(__file__).with_name("kernels_guest.sh"),
                 [TEST_BIN / name for name in programs])
@@ -29,6 +29,12 @@ def test_windows_are_byte_exact_and_a_twin_is_left_out(guest):
 def test_rows_are_byte_exact(guest):
     assert (guest / "exact.2.bin").read_bytes() == (guest / "own.csv").read_bytes()
     assert [frame[:4] for frame in read_frames(guest / "own.csv")] == [(0, 50000, 16384, 3616)]
+
+
+def test_all_finds_a_later_process_and_names_its_service(guest):
+    [excerpt] = (guest / "incidents").glob("puppet@game.service_*.bin")
+    assert read_json("why", excerpt)["cause"] == "sleep"
+    assert "in game.service). " in (guest / "all.txt").read_text()
 
 
 def test_a_parent_cgroups_quota_is_named(guest):
