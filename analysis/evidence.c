@@ -218,7 +218,7 @@ struct wt_blind_time wt_blind_time(const struct wt_evidence *evidence)
     WT_EACH_VALUE (const struct wt_ctx_gap, gap, &evidence->gaps) {
         blind.count++;
         blind.ms += ms_of(gap);
-        blind.of_loops += gap->has_loop != 0;
+        blind.may_hide_a_span |= gap->has_loop || !gap->pid;
         blind.loops_ms += gap->has_loop ? ms_of(gap) : 0;
         blind.longest = ms_of(gap) > ms_of(blind.longest) ? gap : blind.longest;
     }

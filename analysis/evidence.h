@@ -86,7 +86,8 @@ bool wt_is_from_adapter(const struct wt_evidence *evidence);
 /* The capture's gaps, summed. */
 struct wt_blind_time {
     double count, ms;
-    double of_loops, loops_ms; /* those of processes that went on to windows or frames */
+    double loops_ms;      /* in processes that went on to windows or frames */
+    bool may_hide_a_span; /* one is in such a process, or may have been in any */
     const struct wt_ctx_gap *longest;
 };
 struct wt_blind_time wt_blind_time(const struct wt_evidence *evidence);

@@ -344,10 +344,11 @@ static void write_asides(const struct writer *writer)
         WRITE(writer, " It has been idle since %s, waiting for input.",
               CLOCK_AT(writer, findings->pause->is->start_ns));
     struct wt_blind_time blind = wt_blind_time(&findings->run->evidence);
+    bool has_few_spans = findings->judged.count <= 0 || findings->blindness == WT_BLIND_TOO_SHORT;
     if (findings->blindness != WT_BLIND_GAPS &&
-        (findings->judged.count > 0 ? blind.of_loops : blind.count) > 0)
+        (blind.may_hide_a_span || (has_few_spans && blind.count > 0)))
         WRITE(writer, " It was blind for %s, while it attached to new code.",
-              WT_DURATION(findings->judged.count > 0 ? blind.loops_ms : blind.ms));
+              WT_DURATION(blind.ms));
     if (loading->ms >= WT_STALL_MS)
         WRITE(writer, " Loading, in the first %s, is left out of this.", WT_DURATION(loading->ms));
 }
