@@ -261,6 +261,11 @@ static const char *advice_for_path(const struct grounds *grounds)
         return "That is Mesa's software renderer: give it a GPU's driver, or draw less.";
     if (!culprit->task->is_own)
         return "Fix that process, or do not wait for it in the loop.";
+    const struct wt_function *grown = &grounds->finding->blame->function;
+    if (culprit->cause == WT_CAUSE_ON_CPU && grown->usual_ms >= grown->ms &&
+        grounds->finding->usual_ms > 0)
+        return "That is its usual work, only slower: it had more to do, or the CPU did less, as "
+               "on a shared core or at a lower clock.";
     if (culprit->cause == WT_CAUSE_ON_CPU)
         return grounds->finding->shape == WT_SHAPE_CRAWL
                    ? "Make that work cheaper; `wtrace profile` shows all of it."

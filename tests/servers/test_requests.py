@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from clients import story
 from support.paths import READER
 from support.process import run, wait_until
-from support.tracing import read_json, wait_for_windows
+from support.tracing import check_nothing_is_at_fault, read_json, wait_for_windows
 
 
 def rows_of(tracer, out):
@@ -70,8 +70,7 @@ def test_requests_that_continue_the_one_before(serve, model, out):
             wait_for_windows(out, 20 * (number + 1))  # which is once it has been idle
     for row, answer in zip(rows_of(tracer, out), answers, strict=True):
         check_counts(row, answer)
-    why = read_json("why", out)
-    assert why["healthy"] is True, why["verdict"]
+    check_nothing_is_at_fault(read_json("why", out))
 
 
 def test_embeddings_and_the_idle_time_between(serve, model, out):

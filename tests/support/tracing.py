@@ -83,6 +83,13 @@ def read_json(*arguments):
     return json.loads(run(READER, *arguments, "--json").stdout)
 
 
+def check_nothing_is_at_fault(why):
+    """For real computing, whose speed on a shared machine can move by half from one second to the
+    next. The verdict is right to tell that, but it may blame nothing else."""
+    assert not why.get("serving"), why["verdict"]
+    assert why["healthy"] is True or why["cause"] in ("on_cpu", "steal"), why["verdict"]
+
+
 def wait_for_windows(trace, count):
     wait_until(lambda: os.path.getsize(trace) >= 16 + 216 * count, f"{count} windows in {trace}")
 

@@ -13,7 +13,8 @@ from support import ctx
 from support.paths import ENGINE, READER, RENDERER, TEST_BIN, TRACER
 from support.process import run, wait_until
 from support.traces import read_frames
-from support.tracing import context, freeze, read_json, stacks_of, wait_for_windows
+from support.tracing import (check_nothing_is_at_fault, context, freeze, read_json, stacks_of,
+                             wait_for_windows)
 
 CPU = str(min(os.sched_getaffinity(0)))
 PINNED = ["taskset", "-c", CPU]
@@ -80,14 +81,25 @@ def drop_from_cache(path):
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
-def test_a_quiet_engine_is_healthy(spawn, trace, model, out):
+def test_a_quiet_engine_has_no_fault(spawn, trace, model, out):
     engine = Engine(spawn, model, "--threads", 1).serve()
     tracer = trace("--pid", engine.pid, "-o", out)
     engine.serve()
     tracer.stop()
     why, causes = causes_of(out)
-    assert why["healthy"], why["verdict"]
+    check_nothing_is_at_fault(why)
     assert all(causes.get(cause, 0) < 0.1 * why["wall_ms"] for cause in PLANTED)
+
+
+@pytest.mark.parametrize("later_us, advice", [(8000, "the CPU did less"), (16000, "cheaper")])
+def test_work_that_is_only_somewhat_slower_may_be_the_cpus_doing(puppet, trace, out, later_us,
+                                                                 advice):
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", out)
+    target.do("loop" + " begin spin=5000 end" * 70 + f" begin spin={later_us} end" * 50 + " finish")
+    tracer.stop()
+    why = read_json("why", out)
+    assert why["shape"] == "step" and advice in why["verdict"], why["verdict"]
 
 
 def test_minor_faults_are_counted_and_their_time_is_told(puppet, trace, out):
