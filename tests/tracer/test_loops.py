@@ -10,7 +10,9 @@ def ms_of(path):
 
 def test_two_loops_do_not_take_each_others_time(root, out):
     run(TRACER, "-o", out, "--", TEST_BIN / "loops", "two")
-    waiting, working = ms_of(out), ms_of(out.with_name("run.2.bin"))
+    # The first file goes to whichever loop ends a window first.
+    working, waiting = sorted(map(ms_of, (out, out.with_name("run.2.bin"))),
+                              key=lambda ms: ms.get("sleep", 0))
     assert waiting["sleep"] >= 190 and waiting["on_cpu"] < 50
     assert working["on_cpu"] >= 180 and "sleep" not in working
 
