@@ -118,15 +118,16 @@ static struct interval unchanged_around(const struct wt_thread_history *thread, 
                                         struct interval within)
 {
     size_t at = wt_first_after(thread->stretches, time_ns);
-    const struct wt_stretch *next =
-        at < wt_count(thread->stretches) ? &WT_AT(thread->stretches, struct wt_stretch, at) : NULL;
-    if (next && next->start_ns <= time_ns)
-        return time_ns < next->ready_ns ? clip(within, next->start_ns, next->ready_ns)
-                                        : clip(within, next->ready_ns, next->end_ns);
-    return clip(within,
-                at && thread->stretches ? WT_AT(thread->stretches, struct wt_stretch, at - 1).end_ns
-                                        : 0,
-                next ? next->start_ns : UINT64_MAX);
+    if (!thread->stretches)
+        return within;
+    uint64_t from_ns = at ? WT_AT(thread->stretches, struct wt_stretch, at - 1).end_ns : 0;
+    if (at >= wt_count(thread->stretches))
+        return clip(within, from_ns, UINT64_MAX);
+    const struct wt_stretch *next = &WT_AT(thread->stretches, struct wt_stretch, at);
+    if (time_ns < next->start_ns)
+        return clip(within, from_ns, next->start_ns);
+    return time_ns < next->ready_ns ? clip(within, next->start_ns, next->ready_ns)
+                                    : clip(within, next->ready_ns, next->end_ns);
 }
 
 /* We know of the spin only at the sample's moment, so what the partner did then gets its slot. */

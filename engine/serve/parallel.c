@@ -193,8 +193,11 @@ bool decode_in_parallel(struct decoder *decoder, struct prompts *prompts, size_t
                         struct failure *failure)
 {
     struct engine *engine = decoder->engine;
+    const size_t queue_size = QUEUE_PER_SLOT * slots;
+    if (!queue_size)
+        return FAIL(failure, "--parallel needs at least one slot");
     struct server *server = arena_alloc(&engine->arena, 1, sizeof *server);
-    for (size_t i = 0; server && i < QUEUE_PER_SLOT * slots; i++)
+    for (size_t i = 0; server && i < queue_size; i++)
         server->queue[i].tokens =
             arena_alloc(&engine->arena, engine->model.shape.context + 1, sizeof(uint32_t));
     if (!arena_check(&engine->arena, "the requests; lower --parallel", failure) || !server)
@@ -205,7 +208,7 @@ bool decode_in_parallel(struct decoder *decoder, struct prompts *prompts, size_t
     server->prompts = prompts;
     server->failure = failure;
     server->n_slots = slots;
-    server->queue_size = QUEUE_PER_SLOT * slots;
+    server->queue_size = queue_size;
     server->input = PROMPT_READY;
     wtrace_count(decoder->trace, WTRACE_RAM_STAGED, 0); /* so it reads 0, not -1 */
     const bool ok = serve_all(server);

@@ -70,6 +70,7 @@ if(WTRACE_ENGINE AND WTRACE_VULKAN)
   wtrace_pytest(test_engine privileged)
   wtrace_pytest(test_causes privileged exclusive unsanitized)
   wtrace_pytest(test_kernels unsanitized)
+  set_tests_properties(tracer/test_kernels PROPERTIES COST 100) # the longest starts first
   wtrace_pytest(test_one_liners privileged unsanitized)
   wtrace_pytest(test_reattach privileged unsanitized)
 endif()
