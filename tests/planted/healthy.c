@@ -1,7 +1,6 @@
 /* Loops that wait, or have busy company, and are fine. */
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdatomic.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -11,7 +10,6 @@
 static int ours, theirs;
 static sem_t asked, answered;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int jobs_given, jobs_done;
 
 /* For those with a beat, that is their size. */
 static double to_next_beat_ms(void)
@@ -118,24 +116,12 @@ static void ask_thread(void)
 
 static void do_job(void)
 {
-    while (jobs_done == jobs_given)
-        continue;
     ordinary_work(options.work_ms);
-    jobs_done++;
 }
 
 static void start_spinner(void)
 {
-    pin_to(1);
-    start_thread(options.name, do_job);
-    pin_to(0);
-}
-
-static void spin_for_job(void)
-{
-    jobs_given++;
-    while (jobs_done != jobs_given)
-        continue;
+    start_spinning_worker(options.name, do_job);
 }
 
 static void mind_own_business(void)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -136,6 +137,32 @@ void pin_to(int cpu)
         if (CPU_ISSET(i, &given) && !cpu--)
             CPU_SET(i, &one);
     must(!sched_setaffinity(0, sizeof one, &one), "this needs two CPUs");
+}
+
+static atomic_int jobs_given, jobs_done;
+static void (*workers_job)(void);
+
+static void take_job(void)
+{
+    while (jobs_done == jobs_given)
+        continue;
+    workers_job();
+    jobs_done++;
+}
+
+void start_spinning_worker(const char *name, void (*job)(void))
+{
+    workers_job = job;
+    pin_to(1);
+    start_thread(name, take_job);
+    pin_to(0);
+}
+
+void spin_for_job(void)
+{
+    jobs_given++;
+    while (jobs_done != jobs_given)
+        continue;
 }
 
 void send_byte(int fd)

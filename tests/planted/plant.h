@@ -47,6 +47,11 @@ pid_t start_process(const char *name, void (*body)(void));
 /* To the first or second of the CPUs that the program was given. */
 void pin_to(int cpu);
 
+/* A thread on the second CPU that spins until spin_for_job() gives it `job` to do. The caller moves
+ * to the first CPU. */
+void start_spinning_worker(const char *name, void (*job)(void));
+void spin_for_job(void);
+
 void send_byte(int fd);
 void await_byte(int fd);
 

@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
@@ -19,7 +18,6 @@ static char page[1 << 16];
 static sem_t asked, answered;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t table = PTHREAD_RWLOCK_INITIALIZER;
-static atomic_int jobs_given, jobs_done;
 
 static void sleep_if_due(void)
 {
@@ -225,25 +223,13 @@ static void sleep_often(void)
 
 static void do_job(void)
 {
-    while (jobs_done == jobs_given)
-        continue;
     ordinary_work(1);
     sleep_if_due();
-    jobs_done++;
 }
 
 static void start_spinner(void)
 {
-    pin_to(1);
-    start_thread(options.name, do_job);
-    pin_to(0);
-}
-
-static void spin_for_job(void)
-{
-    jobs_given++;
-    while (jobs_done != jobs_given)
-        continue;
+    start_spinning_worker(options.name, do_job);
 }
 
 static void start_starved_spinner(void)
@@ -253,8 +239,7 @@ static void start_starved_spinner(void)
     start_process(options.name, keep_busy);
     start_process(options.name, keep_busy);
     start_process(options.name, keep_busy);
-    start_thread("worker", do_job);
-    pin_to(0);
+    start_spinning_worker("worker", do_job);
 }
 
 static void work_for_loop(void)
