@@ -131,9 +131,8 @@ struct wt_flame wt_flame_of_run(const struct wt_findings *findings, size_t most_
 {
     const struct wt_finding *main = &findings->main;
     uint32_t slow = main->shape == WT_SHAPE_RANGE ? WT_SPANS(USUAL) | WT_SPANS(BETWEEN)
-                    : main->shape == WT_SHAPE_STEP || main->shape == WT_SHAPE_DRIFT
-                        ? WT_SPANS(SLOWER)
-                        : WT_SPANS(LATE);
+                    : wt_is_trend(main->shape)    ? WT_SPANS(SLOWER)
+                                                  : WT_SPANS(LATE);
     const struct wt_blame *blame = main->shape > WT_SHAPE_CRAWL ? main->blame : NULL;
     struct tree tree = {0};
     struct wt_flame flame = {0};

@@ -26,7 +26,7 @@ static GArray *lengths_in_trace(const struct wt_run *run)
 
 GArray *wt_histogram(const struct wt_run *run)
 {
-    GArray *in_trace = lengths_in_trace(run), *bins = NULL;
+    GArray *in_trace = run->evidence.frame_ms ? NULL : lengths_in_trace(run), *bins = NULL;
     const GArray *ms = run->evidence.frame_ms ? run->evidence.frame_ms : in_trace;
     uint64_t counts[BINS] = {0};
     WT_EACH (const double, value, ms)

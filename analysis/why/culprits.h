@@ -51,4 +51,10 @@ const struct wt_blame *wt_blame_for(const GArray *blames, uint32_t cause);
 /* Fills `functions` as wt_sum_own_time() does, with the time on the CPU. */
 void wt_functions_on_cpu(struct wt_map *functions, const struct wt_culprit_table *table);
 
+/* The task that a blame is laid on: whoever had the CPU or sent the signal, or the path's last. */
+static inline const struct wt_task *wt_blamed_task(const struct wt_culprit *culprit)
+{
+    return culprit->by ? culprit->by : culprit->task;
+}
+
 #endif

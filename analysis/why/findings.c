@@ -49,7 +49,7 @@ static void find_zones(struct wt_findings *findings)
     struct wt_finding *main = &findings->main;
     struct wt_profile judged = wt_profile_of(&findings->breakdown, WT_JUDGED_SPANS);
     findings->zones = wt_zones_beyond(&judged, &none);
-    bool is_trend = main->shape == WT_SHAPE_STEP || main->shape == WT_SHAPE_DRIFT,
+    bool is_trend = wt_is_trend(main->shape),
          is_even = main->shape <= WT_SHAPE_CRAWL || main->shape == WT_SHAPE_RANGE;
     GArray *grown =
         wt_zones_beyond(is_even ? &judged : &groups[is_trend ? WT_SPANS_SLOWER : WT_SPANS_LATE],

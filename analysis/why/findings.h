@@ -98,6 +98,11 @@ static inline bool wt_is_trouble(enum wt_shape shape)
     return shape > WT_SHAPE_UNKNOWN;
 }
 
+static inline bool wt_is_trend(enum wt_shape shape)
+{
+    return shape == WT_SHAPE_STEP || shape == WT_SHAPE_DRIFT;
+}
+
 /* The finding that one slow span is by itself. */
 struct wt_finding wt_finding_of_stall(const struct wt_slow *slow);
 

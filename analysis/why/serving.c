@@ -130,8 +130,7 @@ static bool is_explained_by(const struct wt_finding *main, struct wt_cost_line l
 {
     if (main->cause != WT_CAUSE_ON_CPU)
         return false;
-    if (main->shape == WT_SHAPE_DRIFT || main->shape == WT_SHAPE_STEP ||
-        main->shape == WT_SHAPE_RANGE)
+    if (wt_is_trend(main->shape) || main->shape == WT_SHAPE_RANGE)
         return main->slow_ms - main->usual_ms <= 1.5 * (line.to_ms - line.from_ms);
     return main->shape != WT_SHAPE_FREEZE &&
            main->slow_ms - main->usual_ms <= 1.2 * (line.to_ms - line.from_ms);

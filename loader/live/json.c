@@ -79,7 +79,7 @@ static void put_blame(json_object *line, const struct wt_blame *blame)
     json_object_object_add(line, "culprit", culprit);
     if (!blame)
         return;
-    const struct wt_task *task = blame->culprit->by ? blame->culprit->by : blame->culprit->task;
+    const struct wt_task *task = wt_blamed_task(blame->culprit);
     put_text(culprit, "cause", wt_cause(blame->culprit->cause)->name);
     put_text(culprit, "process", task->process);
     put_number(culprit, "pid", task->pid);

@@ -67,7 +67,8 @@ int wt_reopen_regular(int handle, uint64_t ino)
     return fd;
 }
 
-int wt_mapping_open_by_path(const struct wt_mapping *mapping)
+/* The path is in our own root for a `thread` of 0. */
+static int open_by_path(const struct wt_mapping *mapping)
 {
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "/proc/%d/root%s", mapping->thread, mapping->path);
@@ -97,5 +98,5 @@ int wt_mapping_open(const struct wt_mapping *mapping)
         return fd;
     if (fd >= 0)
         close(fd);
-    return wt_mapping_open_by_path(mapping);
+    return open_by_path(mapping);
 }

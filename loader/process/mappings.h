@@ -30,7 +30,4 @@ int wt_reopen_regular(int handle, uint64_t ino);
  * mount namespace. -1 with errno; EINVAL for what is no regular file. */
 int wt_mapping_open(const struct wt_mapping *mapping);
 
-/* The same if the file is still at its path, which is in our own root for a `thread` of 0. */
-int wt_mapping_open_by_path(const struct wt_mapping *mapping);
-
 #endif

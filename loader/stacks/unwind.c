@@ -49,11 +49,15 @@ static bool word_at(const struct wt_raw_stack *raw, uint64_t offset, uint64_t *w
     return true;
 }
 
+static bool read_stack(const void *raw, uint64_t address, uint64_t *word)
+{
+    return word_at(raw, address - ((const struct wt_raw_stack *)raw)->sp, word);
+}
+
 static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *context)
 {
     (void)dwfl;
-    const struct wt_raw_stack *raw = ((const struct wt_unwinder *)context)->raw;
-    return word_at(raw, address - raw->sp, word);
+    return read_stack(((const struct wt_unwinder *)context)->raw, address, word);
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *context)
@@ -93,11 +97,6 @@ static int add_frame(Dwfl_Frame *frame, void *context)
         return DWARF_CB_ABORT;
     stack->addresses[stack->depth++] = address;
     return stack->depth < WT_MAX_STACK_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
-}
-
-static bool read_stack(const void *raw, uint64_t address, uint64_t *word)
-{
-    return word_at(raw, address - ((const struct wt_raw_stack *)raw)->sp, word);
 }
 
 /* Wine runs its own Unix code on another stack, so one stack has only one kind of frame. */

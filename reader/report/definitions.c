@@ -59,8 +59,7 @@ static void put_chain(json_object *chain, const struct wt_culprit *culprit)
                       "call", call);
     }
     if (culprit->by)
-        append_task(chain, culprit->by, "by",
-                    culprit->cause == WT_CAUSE_STOPPED ? "had sent the signal" : "had the CPU");
+        append_task(chain, culprit->by, "by", wt_deed_of(culprit));
 }
 
 int64_t wt_culprit_index(struct wt_page_definitions *definitions, uint32_t id)

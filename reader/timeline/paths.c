@@ -39,9 +39,8 @@ static void write_path(const struct wt_ctx_span *span, const struct wt_ctx_steps
                            slice);
         const struct wt_culprit *culprit = wt_find_culprit(definitions, piece->culprit);
         if (culprit && culprit->by)
-            wt_write_slice(
-                writer, wt_place_on_path(writer, culprit->by, start_us, us),
-                culprit->cause == WT_CAUSE_STOPPED ? "had sent the signal" : "had the CPU", NULL);
+            wt_write_slice(writer, wt_place_on_path(writer, culprit->by, start_us, us),
+                           wt_deed_of(culprit), NULL);
     }
     wt_array_free(&slices);
     wt_array_free(&pieces);

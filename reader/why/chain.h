@@ -17,10 +17,10 @@ char *wt_object_name(const struct wt_object *object);
 /* Such as "thread `logic`" or "process `Xorg` (pid 812)". */
 void wt_append_task(GString *text, const struct wt_task *task);
 
-/* The task that a blame is laid on: whoever had the CPU or sent the signal, or the path's last. */
-static inline const struct wt_task *wt_blamed_task(const struct wt_culprit *culprit)
+/* What the task in `culprit->by` did. */
+static inline const char *wt_deed_of(const struct wt_culprit *culprit)
 {
-    return culprit->by ? culprit->by : culprit->task;
+    return culprit->cause == WT_CAUSE_STOPPED ? "had sent the signal" : "had the CPU";
 }
 
 #endif
