@@ -94,6 +94,27 @@ static void announce(const struct capture *capture, const struct wt_ctx_capture 
                   first->source, causes);
 }
 
+static bool has_target(const struct capture *capture)
+{
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        if (capture->targets.all[i])
+            return true;
+    return false;
+}
+
+/* The library or child in which probes were seen may have gone again while the programs loaded. */
+static void await_target(struct capture *capture)
+{
+    struct wt_family *family = capture->family;
+    uint64_t from_ns = wt_clock_ns(CLOCK_MONOTONIC), most_ns = capture->options->duration_ns;
+    while (family->root && !capture->launch && !has_target(capture) && !capture->follower.failed &&
+           wt_family_is_alive(family) && !wt_stop_requested() &&
+           (!most_ns || wt_clock_ns(CLOCK_MONOTONIC) - from_ns < most_ns)) {
+        epoll_wait(capture->follower.epoll, (struct epoll_event[8]){0}, 8, TICK_NS / WT_MS);
+        wt_follow(&capture->follower, true);
+    }
+}
+
 /* No file is touched until every probe is attached, and one flag then starts them all. */
 static int start(struct capture *capture)
 {
@@ -103,14 +124,18 @@ static int start(struct capture *capture)
     /* Edge-triggered, or any message in the ring would count as a wake-up. */
     wake_on(capture, EPOLL_CTL_ADD, capture->programs.ring_fd, EPOLLIN | EPOLLET);
     wake_on(capture, EPOLL_CTL_ADD, wt_family_fd(capture->family), EPOLLIN | EPOLLET);
-    if (capture->launch)
+    wake_on(capture, EPOLL_CTL_ADD, wt_signals_fd(), EPOLLIN | EPOLLET);
+    if (capture->launch) {
         wake_on(capture, EPOLL_CTL_ADD, capture->launch->greetings, EPOLLIN);
+        capture->launch->has_begun = &capture->programs.capture->loops[0].trace_kind;
+    }
     if (capture->options->kernel)
         wt_kernel_attach(&capture->kernel, &capture->programs, &capture->links);
     if (wt_watches_many(capture->options))
         wt_targets_use_clock_of(&capture->targets, wt_clock_offset_ns(getpid()));
     wt_family_review(capture->family);
     wt_follow(&capture->follower, false);
+    await_target(capture);
     capture->drain.stacks.family = capture->family;
     capture->drain.stacks.offset_ns = capture->targets.offset_ns;
     capture->drain.facts = common_facts(capture);
@@ -119,7 +144,10 @@ static int start(struct capture *capture)
     if (capture->follower.failed)
         return -1;
     if (!first->trace_kind && capture->family->root)
-        return wt_fail("process %d ended before the attach", capture->family->root);
+        return wt_fail(wt_family_is_alive(capture->family)
+                           ? "the probes of process %d were gone before the attach"
+                           : "process %d ended before the attach",
+                       capture->family->root);
     for (size_t i = 0; i < capture->kernel.n_notes; i++)
         wt_sinks_put_note(&capture->sinks, start_ns, "%s", capture->kernel.notes[i]);
     if (wt_sinks_open(&capture->sinks, start_ns))
@@ -166,11 +194,13 @@ static bool is_over(const struct capture *capture, size_t living)
            (has_recorded || !wt_family_is_alive(capture->family));
 }
 
-/* A helper that only looks at the GPU maps the same libraries as a game, which may come later. */
+/* A helper that only looks at the GPU maps the same libraries as a game, which may come later. A
+ * wrapper, too, may have a function of the name that --loop gives. */
 static bool must_hold(const struct capture *capture)
 {
     return capture->launch && !capture->launch->is_released &&
-           !capture->programs.capture->loops[0].trace_kind && capture->is_passive;
+           !capture->programs.capture->loops[0].trace_kind &&
+           (capture->is_passive || capture->options->loop);
 }
 
 /* On a machine that starts many other processes, their events are taken in batches. */
@@ -293,6 +323,8 @@ int wt_capture_run(const struct wt_options *options, struct wt_family *family,
     wt_drain_close(&capture->drain);
     wt_targets_free(&capture->targets);
     wt_kernel_unload(&capture->kernel);
+    if (launch)
+        launch->has_begun = NULL;
     wt_programs_close(&capture->programs);
     wt_dictionary_free(&capture->dictionary);
     close(capture->follower.epoll);

@@ -1,12 +1,15 @@
 #include "loader/signals.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t stop, excerpt;
 static uintptr_t page_size;
+static int arrivals = -1;
 
 static void on_signal(int number)
 {
@@ -14,6 +17,9 @@ static void on_signal(int number)
         excerpt = 1;
     else if (number != SIGCHLD)
         stop = 1;
+    int error = errno;
+    eventfd_write(arrivals, 1);
+    errno = error;
 }
 
 /* libbpf and libdw map the target's binaries, which their owner can truncate at any moment.
@@ -34,6 +40,7 @@ void wt_signals_catch(void)
 {
     struct sigaction interrupt = {.sa_handler = on_signal}, hangup;
     struct sigaction restart = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    arrivals = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     sigaction(SIGINT, &interrupt, NULL);
     sigaction(SIGTERM, &interrupt, NULL);
     sigaction(SIGUSR1, &restart, NULL);
@@ -45,6 +52,11 @@ void wt_signals_catch(void)
     page_size = (uintptr_t)sysconf(_SC_PAGESIZE);
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);
+}
+
+int wt_signals_fd(void)
+{
+    return arrivals;
 }
 
 bool wt_stop_requested(void)

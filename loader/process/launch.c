@@ -142,7 +142,8 @@ bool wt_launch_advance(struct wt_launch *launch)
     sigprocmask(SIG_BLOCK, &child, &before);
     bool has_mapped = false, had_ended = launch->ended;
     uint64_t now = wt_clock_ns(CLOCK_MONOTONIC), until = now + MOMENT_NS;
-    for (; !has_mapped && launch->ended == had_ended && now < until;
+    for (; !has_mapped && launch->ended == had_ended && now < until &&
+           !(launch->has_begun && *launch->has_begun);
          now = wt_clock_ns(CLOCK_MONOTONIC)) {
         resume(launch);
         if (!poll_children(launch))

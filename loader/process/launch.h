@@ -19,12 +19,14 @@ struct wt_launch {
     GHashTable *tracees; /* by pid */
     pid_t held;          /* one that is stopped, or 0 */
     int held_status;
+    const volatile uint32_t *has_begun; /* not 0 once a loop runs, which holding would slow */
 };
 
 /* With `stdout_taken` the command's standard output goes to standard error. */
 int wt_launch_start(struct wt_launch *launch, char **command, bool stdout_taken);
 
-/* Lets them run until one has mapped more code, and returns true; or for a moment. */
+/* Lets them run until one has mapped more code, and returns true; or until a loop has begun;
+ * or for a moment. */
 bool wt_launch_advance(struct wt_launch *launch);
 
 /* Lets them run free. For one that is inside a system call, a later call finishes that. */

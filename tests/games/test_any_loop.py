@@ -1,5 +1,6 @@
 """--loop, on a program that has no probes."""
 import os
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,14 @@ def test_each_call_ends_a_frame(out, name):
     assert (counts(out).fired, why["healthy"]) == (200, False)
     assert why["culprits"][0]["function"] == "physics::rebuild_broadphase"
     assert "shaders" not in why["verdict"]
+
+
+def test_a_wrapper_with_a_function_of_the_same_name_costs_no_frame(out):
+    """`step` is in the C library too."""
+    program = out.with_name("program")
+    run("cc", "-O1", Path(__file__).parents[1] / "tracer/programs/debugged.c", "-o", program)
+    run(TRACER, "--loop", "step", "-o", out, "--", "env", program)
+    assert (counts(out).fired, context(out, ctx.Gap)) == (7, [])
 
 
 def test_an_event_loop_that_waits_for_events_is_idle(puppet, trace, out):
