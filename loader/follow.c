@@ -44,8 +44,10 @@ static enum wt_probed take_news(const struct wt_news *news, void *context)
     }
     if (follower->is_running)
         note_gaps(follower, news, &update);
-    if (update.index == WT_NOT_A_TARGET)
+    if (update.index == WT_NOT_A_TARGET) {
+        wt_stacks_note_mapped(&drain->stacks, news);
         return WT_NOT_PROBED;
+    }
     const struct wt_traced *traced = follower->targets->all[update.index];
     if (news->exec_ns)
         wt_targets_close_loops(follower->targets, update.index, news->exec_ns);

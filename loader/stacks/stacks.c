@@ -96,6 +96,22 @@ static bool is_replaced(const struct process *process, const struct wt_mapped *f
     return known && known->ino != file->ino;
 }
 
+static void note_mapped(struct process *process, const struct wt_news *news)
+{
+    WT_EACH (struct wt_mapped, file, news->mapped) {
+        if (wt_count(process->mapped) == MOST_MAPPED)
+            g_array_remove_range(process->mapped, 0, MOST_MAPPED / 2);
+        WT_ADD(&process->mapped, struct wt_mapped) = *file;
+    }
+}
+
+void wt_stacks_note_mapped(struct wt_stacks *stacks, const struct wt_news *news)
+{
+    struct process *process = find(stacks, (uint32_t)news->pid);
+    if (process)
+        note_mapped(process, news);
+}
+
 void wt_stacks_take_news(struct wt_stacks *stacks, const struct wt_news *news)
 {
     uint32_t pid = (uint32_t)news->pid;
@@ -109,12 +125,7 @@ void wt_stacks_take_news(struct wt_stacks *stacks, const struct wt_news *news)
         if (process->earlier.length > MOST_EARLIER)
             free_unwinder(g_queue_pop_tail(&process->earlier));
     }
-    process = learn(stacks, pid);
-    WT_EACH (struct wt_mapped, file, news->mapped) {
-        if (wt_count(process->mapped) == MOST_MAPPED)
-            g_array_remove_range(process->mapped, 0, MOST_MAPPED / 2);
-        WT_ADD(&process->mapped, struct wt_mapped) = *file;
-    }
+    note_mapped(learn(stacks, pid), news);
 }
 
 void wt_stacks_forget(struct wt_stacks *stacks, uint32_t pid)

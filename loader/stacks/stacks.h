@@ -29,6 +29,9 @@ void wt_stacks_free(struct wt_stacks *stacks);
 
 /* Opens a process's new binaries now, since it may be gone when they are needed. */
 void wt_stacks_take_news(struct wt_stacks *stacks, const struct wt_news *news);
+
+/* For a process that is no target, or has ended: its waiting copies must not get stale names. */
+void wt_stacks_note_mapped(struct wt_stacks *stacks, const struct wt_news *news);
 void wt_stacks_forget(struct wt_stacks *stacks, uint32_t pid);
 
 /* Closes the binaries of processes that have not been needed for a while. */

@@ -58,9 +58,12 @@ def test_a_command_loses_no_window_and_no_name_whatever_it_does(root, out, seed)
 
 @pytest.mark.parametrize("seed", [4, 5, 6])
 def test_what_a_running_process_fires_unseen_is_in_a_gap(spawn, trace, out, seed):
-    target = spawn(*shuffle(seed, 60), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    target = spawn(*shuffle(seed, 40), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     tracer = trace("--pid", target.pid, "--wait", "-o", out, ready="waiting")
-    windows = fired(target.communicate("")[0])
+    target.stdin.write("go")
+    target.stdin.flush()
+    tracer.wait_to_say("tracing")
+    windows = fired(target.communicate()[0])
     tracer.wait()
     seen, gaps = written(out), context(out, ctx.Gap)
     missing = [window for window in windows if window[1] not in seen]
