@@ -68,6 +68,9 @@ static void of_own_threads(const struct grounds *grounds, struct wt_cpu_shortage
     if (is_own(grounds))
         g_string_append_printf(grounds->evidence, "; %s busy thread%s on %s CPU%s", WT_NUMBER(busy),
                                WT_PLURAL(busy), WT_NUMBER(cpus), WT_PLURAL(cpus));
+    if (is_own(grounds) && !shortage.pinned_to &&
+        cpus < grounds->findings->run->evidence.limits.online_cpus)
+        g_string_append(grounds->evidence, ", by its affinity");
     if (shortage.pinned_to)
         g_string_assign(grounds->advice,
                         "Allow it more CPUs: look for taskset, a cpuset or a pinning option.");

@@ -43,7 +43,7 @@ def test_too_many_threads_shows_each_ones_wait_and_that_they_had_the_cpu(why):
         ctx.Rival(loop_ns=60 * MS, pid=5, comm="cron"))
     found = why(capture)
     assert "its own threads had it" in found["verdict"]
-    assert "4 busy threads on 1 CPU). Use 1 thread" in found["verdict"]
+    assert "4 busy threads on 1 CPU, by its affinity). Use 1 thread" in found["verdict"]
     assert [row["ms"]["run_queue"] for row in found["threads"]] == [150] * 4
 
 
