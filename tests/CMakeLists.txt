@@ -14,12 +14,16 @@ endfunction()
 
 # wtrace_pytest(NAME LABEL...): NAME.py runs the programs. The labels:
 #   privileged   loads BPF, and so needs root
-#   exclusive    judges the scheduler's figures, so no other test runs beside it
+#   exclusive    judges the scheduler's figures, so it runs alone, and ahead of other programs
 #   unsanitized  builds its own programs or measures memory: left out of the sanitizer run
 function(wtrace_pytest name)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME area)
+  if("exclusive" IN_LIST ARGN)
+    set(priority nice -n -20)
+  endif()
   add_test(NAME ${area}/${name}
-    COMMAND ${WTRACE_PYTEST} -q -ra -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+    COMMAND ${priority} ${WTRACE_PYTEST} -q -ra -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
   set(environment PYTHONDONTWRITEBYTECODE=1 WTRACE_BUILD=${PROJECT_BINARY_DIR}
     WTRACE_MODELS=${WTRACE_MODELS} WTRACE_SANITIZE=${WTRACE_SANITIZE})
   set_tests_properties(${area}/${name} PROPERTIES
