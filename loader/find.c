@@ -83,7 +83,7 @@ struct search {
 static enum wt_probed look_at(const struct wt_news *news, void *context)
 {
     struct search *search = context;
-    wt_survey_scan(&search->survey, wt_live_thread(news->pid), search->options);
+    wt_survey_take_news(&search->survey, news, search->options);
     return WT_NOT_PROBED;
 }
 

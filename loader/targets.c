@@ -128,27 +128,36 @@ static void introduce(struct wt_targets *targets, uint32_t index)
             tgid << 8 | index;
 }
 
-static void survey_news(struct wt_targets *targets, struct wt_survey *survey, pid_t thread,
-                        const struct wt_news *news)
+static bool has_find(const struct wt_survey *survey, size_t first, const struct wt_mapped *file)
 {
-    wt_survey_scan(survey, thread, targets->options);
-    WT_EACH (const struct wt_mapped, file, news->mapped)
-        wt_survey_add(survey, thread, file, targets->options);
-    if (*survey->refusal)
-        g_strlcpy(targets->refusal, survey->refusal, sizeof targets->refusal);
+    for (size_t i = first; i < survey->count; i++)
+        if (survey->finds[i].id.ino == file->ino)
+            return true;
+    return false;
 }
 
-/* Since when it has had the finds from `first` on; 0 if there are none, or no event tells. */
-static uint64_t had_since_ns(const struct wt_survey *survey, size_t first,
-                             const struct wt_news *news)
+/* The file of a process that has ended, as in a container, may be out of reach. */
+static bool is_known_from_others(const struct wt_targets *targets, const struct wt_mapped *file)
 {
-    if (first < survey->count && news->fork_ns && !news->exec_ns)
+    for (size_t i = 0; i < WT_MAX_PROCESSES; i++)
+        if (targets->all[i] && has_find(&targets->all[i]->survey, 0, file))
+            return true;
+    return false;
+}
+
+/* Since when it has had probes that are not attached; or 0. */
+static uint64_t unprobed_since_ns(const struct wt_targets *targets, const struct wt_traced *traced,
+                                  const struct wt_news *news)
+{
+    const struct wt_survey *survey = &traced->survey;
+    bool has_new_finds = traced->handled < survey->count;
+    if (has_new_finds && news->fork_ns && !news->exec_ns)
         return news->fork_ns;
     WT_EACH (const struct wt_mapped, file, news->mapped)
-        for (size_t i = first; i < survey->count; i++)
-            if (survey->finds[i].id.ino == file->ino)
-                return file->time_ns;
-    return 0;
+        if (has_find(survey, 0, file) ? has_find(survey, traced->handled, file)
+                                      : is_known_from_others(targets, file))
+            return file->time_ns;
+    return has_new_finds ? news->polled_ns : 0;
 }
 
 /* Slots are taken in turn, so that a closed loop's cookie goes on meaning its process for long. A
@@ -216,8 +225,10 @@ struct wt_update wt_targets_update(struct wt_targets *targets, const struct wt_n
     else
         traced->target.pidfd = -1;
     traced->is_a_copy &= !news->exec_ns;
-    survey_news(targets, &traced->survey, wt_live_thread(news->pid), news);
-    update.unprobed_from_ns = had_since_ns(&traced->survey, traced->handled, news);
+    wt_survey_take_news(&traced->survey, news, targets->options);
+    if (*traced->survey.refusal)
+        g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
+    update.unprobed_from_ns = unprobed_since_ns(targets, traced, news);
     if (!is_known && (update.index = add(targets, traced, news)) == WT_NOT_A_TARGET)
         free_traced(traced);
     else

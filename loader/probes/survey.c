@@ -7,7 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/base/array.h"
 #include "loader/process/mappings.h"
+#include "loader/process/target.h"
 
 #define PLAIN_SLOTS 4093
 
@@ -115,13 +117,25 @@ int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_optio
     return wt_each_mapping(thread, visit, &(struct scan){survey, options});
 }
 
-void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
-                   const struct wt_options *options)
+static void add_mapped(struct scan *scan, pid_t thread, const GArray *mapped)
 {
-    if (!wt_is_plain_file(thread, file))
-        visit(&(struct wt_mapping){thread, file->start, file->end, 0, file->dev, file->ino, true,
-                                   file->path},
-              &(struct scan){survey, options});
+    WT_EACH (const struct wt_mapped, file, mapped)
+        if (!wt_is_plain_file(thread, file))
+            visit(&(struct wt_mapping){thread, file->start, file->end, 0, file->dev, file->ino,
+                                       true, file->path},
+                  scan);
+}
+
+void wt_survey_take_news(struct wt_survey *survey, const struct wt_news *news,
+                         const struct wt_options *options)
+{
+    struct scan scan = {survey, options};
+    pid_t thread = wt_live_thread(news->pid);
+    wt_each_mapping(thread, visit, &scan);
+    add_mapped(&scan, thread, news->mapped);
+    pid_t other = survey->unopened_error ? wt_live_thread(news->pid) : thread;
+    if (other != thread) /* it ended meanwhile */
+        add_mapped(&scan, other, news->mapped);
 }
 
 bool wt_survey_has_own_probes(const struct wt_survey *survey)

@@ -31,9 +31,9 @@ struct wt_survey {
 /* Adds what the process has mapped since the last scan. -1 with errno if its maps are closed. */
 int wt_survey_scan(struct wt_survey *survey, pid_t thread, const struct wt_options *options);
 
-/* Adds a file that it had mapped, and may have let go of. `thread` is 0 if it has ended. */
-void wt_survey_add(struct wt_survey *survey, pid_t thread, const struct wt_mapped *file,
-                   const struct wt_options *options);
+/* The same, and the files that it had mapped but has let go of, also by ending. */
+void wt_survey_take_news(struct wt_survey *survey, const struct wt_news *news,
+                         const struct wt_options *options);
 
 /* Whether a file has been examined, had nothing, and has not changed since. */
 bool wt_is_plain_file(pid_t pid, const struct wt_mapped *file);

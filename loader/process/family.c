@@ -165,6 +165,7 @@ static void tell(const struct wt_family *family, struct member *member, wt_news_
 {
     bool is_outside = family->cgroup && !(member->probed && !member->news.fork_ns) &&
                       !g_hash_table_contains(family->listed, GINT_TO_POINTER(member->news.pid));
+    member->news.polled_ns = family->polled_ns;
     member->probed = is_outside ? WT_NOT_PROBED : visit(&member->news, context);
     wt_array_free(&member->news.mapped);
     member->news = (struct wt_news){.pid = member->news.pid, .is_new = member->news.is_new};

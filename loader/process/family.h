@@ -27,7 +27,8 @@ struct wt_news {
     bool is_new;              /* it began after the family was opened */
     enum wt_probed inherited; /* from its parent */
     uint64_t fork_ns, exec_ns;
-    GArray *mapped; /* struct wt_mapped */
+    GArray *mapped;     /* struct wt_mapped */
+    uint64_t polled_ns; /* what it has mapped since is not among them yet */
 };
 
 struct wt_family {
