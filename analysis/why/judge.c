@@ -238,6 +238,15 @@ static bool outweighs(const struct wt_finding *event, const struct wt_finding *s
     return event->cause_ms >= steady->cause_ms * (event->cause == steady->cause ? 0.6 : 1.0 / 3);
 }
 
+/* Frames that come faster than any display shows them hide an even slowness, and not a hitch. */
+static bool is_all_that_shows(const struct wt_norm *norm, const struct wt_finding *event,
+                              const struct wt_finding *steady)
+{
+    return norm->of_frames && norm->typical_ms < FAST_FRAME_MS && wt_is_trouble(event->shape) &&
+           event->cause != steady->cause && event->cause != WT_CAUSE_STEAL && event->slow &&
+           event->slow->of->rank.size >= 2 * WT_SMOOTH_FRAME_MS;
+}
+
 static void find_asides(const struct judge *judge, const struct wt_finding *steady)
 {
     struct wt_findings *findings = judge->findings;
@@ -292,7 +301,9 @@ void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judge
     struct wt_finding *event = is_change ? &change : &stalls;
     bool is_all_late =
         findings->breakdown.late_count > 0.75 * judged->total.count && wt_is_trouble(steady.shape);
-    struct wt_finding *main = outweighs(event, &steady) && !is_all_late ? event : &steady;
+    bool is_first =
+        outweighs(event, &steady) || is_all_that_shows(&findings->breakdown.norm, event, &steady);
+    struct wt_finding *main = is_first && !is_all_late ? event : &steady;
     findings->main = *main;
     main->blames = NULL;
     if (main->shape == WT_SHAPE_SMOOTH &&

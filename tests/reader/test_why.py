@@ -231,6 +231,14 @@ def test_a_stutter_comes_before_an_even_slowness_of_another_cause(why):
     assert found["verdict"].endswith("It is also waiting for a CPU for 24% of frame time.")
 
 
+def test_hitches_come_before_an_even_wait_that_leaves_frames_faster_than_any_display(why):
+    capture = Sample()
+    for _ in range(6):
+        capture.frame(500, on_cpu=1, run_queue=1).frame(on_cpu=1, run_queue=1, disk=60)
+    found = why(capture)
+    assert (found["shape"], found["cause"]) == ("stalls", "disk"), found["verdict"]
+
+
 def test_pacing_and_a_steady_gpu_are_no_fault_but_a_dropped_frame_is_listed(why):
     capture = Sample().frame(200, declared={"gpu": 6}, on_cpu=2, wait=6, sleep=8.7)
     found = why(capture.frame(declared={"gpu": 6}, on_cpu=2, wait=6, run_queue=20, sleep=5.3))
