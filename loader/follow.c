@@ -71,7 +71,8 @@ static void answer_greetings(struct wt_follower *follower)
         wt_family_poll(follower->family, false, take_news, follower);
         if (wt_family_review_one(follower->family, pid))
             wt_family_poll(follower->family, false, take_news, follower);
-        wt_cancel_gap(follower->drain, wt_index_of_pid(follower->targets, pid));
+        if (wt_greeter_waits(connection))
+            wt_cancel_gap(follower->drain, wt_index_of_pid(follower->targets, pid));
         close(connection);
     }
 }

@@ -1,6 +1,7 @@
 #include "loader/process/greeting.h"
 
 #include <glib.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,4 +30,9 @@ int wt_greeting_take(int listener, pid_t *pid)
         getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
     *pid = peer.pid;
     return connection;
+}
+
+bool wt_greeter_waits(int connection)
+{
+    return !poll(&(struct pollfd){connection, POLLRDHUP, 0}, 1, 0);
 }

@@ -1,5 +1,6 @@
 """Written + lost = fired, or the capture says where it was blind."""
 import os
+import signal
 import subprocess
 
 import pytest
@@ -8,7 +9,7 @@ from support import ctx
 from support.paths import READER, TEST_BIN, TRACER
 from support.process import run, wait_until
 from support.traces import read_windows
-from support.tracing import PUPPET, context, counts, read_json, stacks_of
+from support.tracing import PUPPET, context, counts, freeze, read_json, stacks_of
 
 NAMES = ["alpha", "beta"]
 
@@ -88,6 +89,25 @@ def test_a_program_that_follows_an_exec_is_traced_from_its_first_window(root, ou
         said = tracer.communicate("loop windows=5 finish nap=600000\n")[1]
     assert [counts(path).written for path in sorted(traces_of(out))] == [0, 5, 3]
     assert "hang" not in said
+
+
+def test_a_command_that_tires_of_waiting_for_the_tracer_has_a_gap(trace, out):
+    tracer = trace("-o", out, "--", PUPPET, text=True, stdin=subprocess.PIPE,
+                   stdout=subprocess.PIPE)
+    program = tracer.process
+
+    def ask(words):
+        print(words, file=program.stdin, flush=True)
+        return program.stdout.readline()
+
+    assert [ask("loop windows=3"), program.stdout.readline()] == ["ready\n", "ok\n"]
+    freeze(tracer.pid)
+    assert [ask(f"exec={TEST_BIN}/puppet_v2"), ask("loop windows=5")] == ["ready\n", "ok\n"]
+    os.kill(tracer.pid, signal.SIGCONT)
+    wait_until(lambda: ask("semaphores") != "0 ok\n", "the attach")
+    program.stdin.close()
+    tracer.wait()
+    assert counts(out).written == 3 and read_json(out)["gaps"]
 
 
 def test_a_full_map_is_counted_and_said_and_empties_again(puppet, trace, out):
