@@ -31,6 +31,10 @@ static enum wt_code_kind kind_of(const char *name)
         {"[vdso]", WT_CODE_SYSTEM},
         {"libc.so", WT_CODE_SYSTEM},
         {"libpthread.so", WT_CODE_SYSTEM},
+        {"libomp.", WT_CODE_OPENMP},
+        {"libomp-", WT_CODE_OPENMP},
+        {"libiomp5", WT_CODE_OPENMP},
+        {"libgomp", WT_CODE_OPENMP},
         {"libLLVM", WT_CODE_COMPILER},
         {"libnvidia-gpucomp", WT_CODE_COMPILER},
         {"libnvidia-glvkspirv", WT_CODE_COMPILER},
@@ -310,6 +314,8 @@ size_t wt_module_frames(struct wt_module *module, uint64_t address,
 
 bool wt_module_spins_at(const struct wt_module *module, uint64_t address)
 {
+    if (module->kind == WT_CODE_OPENMP) /* LLVM's loop is long, and calls functions */
+        return true;
     GElf_Addr bias = 0;
     GElf_Phdr segment;
     size_t size;

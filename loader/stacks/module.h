@@ -13,6 +13,7 @@
 enum wt_code_kind {
     WT_CODE_OTHER,
     WT_CODE_SYSTEM,    /* libc and the vdso, which work for their caller */
+    WT_CODE_OPENMP,    /* its runtime, where a thread on a CPU waits for the rest of its team */
     WT_CODE_COMPILER,  /* those that drivers compile shaders with */
     WT_CODE_GPU_DRIVER /* CUDA's and ROCm's, which spin while they wait for the device */
 };

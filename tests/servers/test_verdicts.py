@@ -84,10 +84,15 @@ def test_a_neighbour_on_the_workers_cpu_alone(serve, spawn, model, out, tmp_path
     first, second = sorted(os.sched_getaffinity(0))[:2]
     for thread in map(int, os.listdir(f"/proc/{server.pid}/task")):
         os.sched_setaffinity(thread, {first if thread == server.pid else second})
+    # The loop yields as it spins, which at any nice value gives its CPU to other programs.
+    os.sched_setscheduler(server.pid, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
     hog = shutil.copy("/bin/sh", tmp_path / "encoder")
     spawn("taskset", "-c", second, hog, "-c", "while :; do :; done")
     server.complete("upon", 100, stream=False)
     assert "a neighbour had it: encoder" in verdict_of(tracer, out)
+    why = read_json("why", out)  # most of the worker's wait kept the loop spinning in OpenMP
+    assert {row["cause"]: row["ms"] for row in why["causes"]}["run_queue"] > \
+        0.6 * max(row["ms"]["run_queue"] for row in why["threads"])
 
 
 def test_a_mapped_model_under_a_memory_limit(memory, serve, model, out):
