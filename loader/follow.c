@@ -27,8 +27,11 @@ static void note_gaps(const struct wt_follower *follower, const struct wt_news *
                       : news->inherited && !is_target)
         wt_note_gap(follower->drain, WT_NOT_A_TARGET, news->pid, news->fork_ns,
                     news->exec_ns ? news->exec_ns : now_ns);
-    if (update->unprobed_from_ns && !is_held(follower, news))
-        wt_note_gap(follower->drain, update->index, news->pid, update->unprobed_from_ns, now_ns);
+    if (!update->unprobed_from_ns || is_held(follower, news))
+        return;
+    wt_note_gap(follower->drain, update->index, news->pid, update->unprobed_from_ns, now_ns);
+    if (is_target)
+        follower->drain->first_in_gap[update->index] = update->first_new;
 }
 
 static enum wt_probed take_news(const struct wt_news *news, void *context)

@@ -229,6 +229,7 @@ struct wt_update wt_targets_update(struct wt_targets *targets, const struct wt_n
     if (*traced->survey.refusal)
         g_strlcpy(targets->refusal, traced->survey.refusal, sizeof targets->refusal);
     update.unprobed_from_ns = unprobed_since_ns(targets, traced, news);
+    update.first_new = traced->handled;
     if (!is_known && (update.index = add(targets, traced, news)) == WT_NOT_A_TARGET)
         free_traced(traced);
     else

@@ -42,6 +42,7 @@ void wt_targets_use_clock_of(struct wt_targets *targets, uint64_t offset_ns);
 struct wt_update {
     uint32_t index;            /* or WT_NOT_A_TARGET */
     uint64_t unprobed_from_ns; /* since when it has had probes that we had not found; or 0 */
+    size_t first_new;          /* the first of its finds that this is about */
     bool failed;               /* an attach did, and has said why */
 };
 

@@ -48,6 +48,7 @@ struct wt_drain {
     struct wt_history history;
     struct wt_loop_view loops[WT_MAX_LOOPS];
     struct wt_ctx_gap gaps[WT_MAX_PROCESSES]; /* see gaps.h */
+    size_t first_in_gap[WT_MAX_PROCESSES];    /* the binaries before it were probed throughout */
     uint64_t spans;
     bool has_told_full_map;
     bool is_refused;                 /* a source has given up, and said why */

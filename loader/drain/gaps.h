@@ -1,5 +1,5 @@
 /* The times in which a process had code with probes, and they were not attached yet. A target's gap
- * is kept back until its first span, since it may turn out to have hidden nothing. */
+ * is kept back until a span comes from that code, since it may have hidden nothing. */
 #ifndef WT_LOADER_DRAIN_GAPS_H
 #define WT_LOADER_DRAIN_GAPS_H
 

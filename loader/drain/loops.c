@@ -226,7 +226,8 @@ void wt_take_span(struct wt_drain *drain, const struct wt_span_message *message)
     size_t index = message->head.loop % WT_MAX_LOOPS;
     struct wt_loop_view *loop = &drain->loops[index];
     begin(drain, index, facts->cookie, facts->end_ns);
-    wt_put_gaps(drain, WT_COOKIE_PROCESS(facts->cookie), true);
+    if (WT_COOKIE_BINARY(facts->cookie) >= drain->first_in_gap[WT_COOKIE_PROCESS(facts->cookie)])
+        wt_put_gaps(drain, WT_COOKIE_PROCESS(facts->cookie), true);
     struct wt_ctx_span span;
     memset(&span, 0, offsetof(struct wt_ctx_span, parts));
     span.kind = facts->kind;
