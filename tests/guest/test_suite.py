@@ -1,6 +1,6 @@
 """The tracer's own tests, run by pytest inside the guest on each kernel. Under emulation that takes
-minutes, so `./run kernels` does it and ctest does not. FILES are the test files, and TARGETS and
-TOOLS the programs that they start."""
+long, so `./run kernels` does it and ctest does not. FILES are the test files, and TARGETS and TOOLS
+the programs that they start. The other files need compilers, PAM, Vulkan or a real disk."""
 import shutil
 import sysconfig
 from pathlib import Path
@@ -8,18 +8,23 @@ from pathlib import Path
 import pytest
 
 from support.guest import KERNELS, X86_64, kernel_image, libraries_of, run_machine
-from support.paths import BUILD, READER, SOURCE, TEST_BIN, TRACER
+from support.paths import BUILD, ENGINE, READER, SOURCE, TEST_BIN, TRACER
 
-FILES = ["test_windows"]
-TARGETS = ["puppet"]
-TOOLS = ["python3", "unshare", "setsid", "setpriv", "prlimit", "mount", "cat", "true"]
+FILES = ["test_windows", "test_frames", "test_errors", "test_faults", "test_files", "test_gaps",
+         "test_liars", "test_live", "test_loops", "test_privilege", "test_reattach", "test_targets"]
+TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host", "shuffle", "libplugin_alpha.so",
+           "libplugin_beta.so", "loops", "liar", "future_liar", "mock_llama"]
+TOOLS = ["python3", "sh", "unshare", "nsenter", "setsid", "setpriv", "prlimit", "mount", "umount",
+         "cat", "true", "nice", "sync", "fincore", "readelf", "objcopy"]
+OTHERS = ["/usr/sbin/bpftool", "/etc/passwd", "/etc/group"]
 PACKAGES = ["pytest", "_pytest", "pluggy", "iniconfig", "attr", "packaging"]
-SCRIPT = """export PATH=/usr/bin:/bin WTRACE_BUILD={build}
+SCRIPT = """export PATH=/usr/bin:/bin WTRACE_BUILD={build} WTRACE_ATTACHES=10 WTRACE_PATIENCE=600
 mkdir /dev/pts
 mount -t devpts none /dev/pts
-chmod 1777 /tmp
+mkdir -p /var/tmp
+chmod 1777 /tmp /var/tmp
 python3 -B -m pytest -q --tb=short --assert=plain -p no:cacheprovider {tests} \\
-    >pytest.txt 2>&1
+    -k "not page_cache" >pytest.txt 2>&1
 echo $? >status
 """
 
@@ -28,8 +33,9 @@ def files_of_the_suite():
     """Each has the same path in the guest."""
     standard, packages = Path(sysconfig.get_path("stdlib")), Path(pytest.__file__).parents[1]
     tools = {f"/usr/bin/{name}": shutil.which(name, path="/usr/bin:/bin") for name in TOOLS}
-    binaries = [TRACER, READER, *(TEST_BIN / name for name in TARGETS),
-                *standard.glob("lib-dynload/*.so")]
+    unwinder = f"/lib/{sysconfig.get_config_var('MULTIARCH')}/libgcc_s.so.1"  # for pthread_exit
+    binaries = [TRACER, READER, ENGINE, unwinder, *OTHERS,
+                *(TEST_BIN / name for name in TARGETS), *standard.glob("lib-dynload/*.so")]
     folders = [standard, SOURCE / "tests", *(packages / name for name in PACKAGES)]
     same = [*binaries, *libraries_of([*binaries, *tools.values()]), *packages.glob("py.py"),
             *(path for folder in folders for path in folder.rglob("*.py*")
