@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from clients import story
 from support.paths import READER
 from support.process import run, wait_until
-from support.tracing import check_nothing_is_at_fault, read_json, wait_for_windows
+from support.tracing import check_nothing_is_at_fault, keep_apart, read_json, wait_for_windows
 
 
 def rows_of(tracer, out):
@@ -62,6 +62,7 @@ def test_a_draft_model_is_part_of_its_targets_windows(serve, stories, models, ou
 
 def test_requests_that_continue_the_one_before(serve, model, out):
     server, tracer = serve(model, "-np", 1)
+    keep_apart(server, tracer)
     prompt, answers = [1, 300, 301], []
     for number in range(4):
         answers.append(server.complete(prompt, 20, stream=False, return_tokens=True))

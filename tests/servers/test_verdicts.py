@@ -9,7 +9,7 @@ import pytest
 from clients import Answer, story
 from support.paths import READER
 from support.process import run, wait_until
-from support.tracing import check_nothing_is_at_fault, read_json
+from support.tracing import check_nothing_is_at_fault, keep_apart, read_json
 
 
 def verdict_of(tracer, out):
@@ -55,6 +55,7 @@ def test_a_prompt_whose_start_changes(serve, model, out):
 
 def test_a_chat_that_its_cache_serves_has_no_fault(serve, model, out):
     server, tracer = serve(model, "-np", 1, "-c", 4096)
+    keep_apart(server, tracer)
     for turn in range(3):
         server.complete(f"{story(120, 0)} {story(3, turn)}", 12)
     tracer.stop()

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from support import ctx
@@ -81,6 +82,14 @@ def stacks_of(trace, records):
 
 def read_json(*arguments):
     return json.loads(run(READER, *arguments, "--json").stdout)
+
+
+def keep_apart(target, tracer):
+    """Beside a busy neighbour, the tracer would otherwise share the target's CPU, and be blamed."""
+    for process, cpu in zip((target, tracer), sorted(os.sched_getaffinity(0))):
+        for thread in os.listdir(f"/proc/{process.pid}/task"):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread), {cpu})
 
 
 def check_nothing_is_at_fault(why):

@@ -13,8 +13,8 @@ from support import ctx
 from support.paths import ENGINE, READER, RENDERER, TEST_BIN, TRACER
 from support.process import run, wait_until
 from support.traces import read_frames
-from support.tracing import (check_nothing_is_at_fault, context, freeze, read_json, stacks_of,
-                             wait_for_windows)
+from support.tracing import (check_nothing_is_at_fault, context, freeze, keep_apart, read_json,
+                             stacks_of, wait_for_windows)
 
 CPU = str(min(os.sched_getaffinity(0)))
 PINNED = ["taskset", "-c", CPU]
@@ -84,6 +84,7 @@ def drop_from_cache(path):
 def test_a_quiet_engine_has_no_fault(spawn, trace, model, out):
     engine = Engine(spawn, model, "--threads", 1).serve()
     tracer = trace("--pid", engine.pid, "-o", out)
+    keep_apart(engine, tracer)
     engine.serve()
     tracer.stop()
     why, causes = causes_of(out)
