@@ -56,7 +56,8 @@ static void show(const struct pass *pass, const struct judged *one, struct wt_ac
                 pass->visitor);
 }
 
-static void count_late(struct pass *pass, const struct judged *one)
+static void count_late(struct pass *pass, const struct judged *one,
+                       const struct wt_account *account)
 {
     struct wt_breakdown *breakdown = pass->breakdown;
     bool is_late = one->group == WT_SPANS_LATE, begins = is_late && !pass->after_late;
@@ -69,8 +70,11 @@ static void count_late(struct pass *pass, const struct judged *one)
     breakdown->stall_count += late_ms >= WT_STALL_MS;
     breakdown->freeze_count += wt_is_freeze(&breakdown->norm, one->ms, one->expected_ms);
     breakdown->missed_beats += missed_beats(one);
-    if (begins && one->span && one->span->tid && wt_count(breakdown->late_starts) < KEPT_BURSTS)
-        WT_ADD(&breakdown->late_starts, double) = wt_to_ms(one->span->start_ns);
+    if (begins && account && one->span->tid && wt_count(breakdown->bursts) < KEPT_BURSTS)
+        WT_ADD(&breakdown->bursts, struct wt_burst) =
+            (struct wt_burst){wt_to_ms(one->span->start_ns), wt_problem_ms(account) >= late_ms / 2
+                                                                 ? wt_largest_problem(account)
+                                                                 : wt_largest_cause(account)};
 }
 
 static void list(struct pass *pass, const struct judged *one, const struct wt_account *account)
@@ -122,7 +126,7 @@ static void add_span(struct pass *pass, const struct judged *one, bool is_listed
     if (one->group != WT_SPANS_PROMPT) {
         wt_series_add(&breakdown->series, account.ms, WT_MAX_CAUSES);
         breakdown->vsync_ms += (double)span->declared_us[WTRACE_DECLARED_PACING] / 1e3;
-        count_late(pass, one);
+        count_late(pass, one, &account);
     } else if (span->kind == WT_SPAN_PROMPT) {
         breakdown->prompt_count++;
     } else {
@@ -168,7 +172,7 @@ static void add_windows_without_span(struct pass *pass, size_t until, bool count
             continue;
         }
         breakdown->without_span++;
-        count_late(pass, &one);
+        count_late(pass, &one, NULL);
         if (one.group == WT_SPANS_LATE)
             list(pass, &one, &(struct wt_account){.ms[WT_CAUSE_UNEXPLAINED] = one.ms});
         struct wt_total *total = &breakdown->groups[one.group].total;
@@ -284,7 +288,7 @@ void wt_breakdown_free(struct wt_breakdown *breakdown)
 {
     for (int group = 0; group < WT_N_SPAN_GROUPS; group++)
         wt_profile_free(&breakdown->groups[group]);
-    wt_array_free(&breakdown->late_starts);
+    wt_array_free(&breakdown->bursts);
     wt_array_free(&breakdown->slow.items);
     wt_array_free(&breakdown->series.buckets);
 }

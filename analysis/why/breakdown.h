@@ -32,6 +32,12 @@ struct wt_slow_span {
     struct wt_ctx_span span; /* without a `tid` if the context has none */
 };
 
+/* Late spans in a row. */
+struct wt_burst {
+    double start_ms;
+    uint32_t cause; /* of the first */
+};
+
 struct wt_breakdown {
     struct wt_norm norm;
     bool has_kernel, has_paths;
@@ -43,7 +49,7 @@ struct wt_breakdown {
     double slow_count, late_count, stall_count, freeze_count, missed_beats;
     double late_ms;          /* of the late spans, beyond what was expected */
     double vsync_ms;         /* pacing that the program declared */
-    GArray *late_starts;     /* double: in ms, when each of the first bursts of late spans began */
+    GArray *bursts;          /* struct wt_burst: the first ones */
     struct wt_range slower;  /* when the trend's slower part was */
     struct wt_top slow;      /* struct wt_slow_span, longest first */
     struct wt_series series; /* of `all`, by cause */

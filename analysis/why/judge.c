@@ -83,17 +83,27 @@ static bool has_one_culprit(const struct wt_finding *finding)
     return finding->cause != WT_CAUSE_ON_CPU || blame->function.ms > blame->function.usual_ms;
 }
 
-static double period_of(const GArray *starts)
+/* Of all the bursts, or of those that have one cause; they must be more, as that is a choice. */
+static double period_of(const GArray *bursts, uint32_t cause)
 {
-    size_t count = wt_count(starts), even = 0;
+    size_t count = 0, even = 0;
+    double last_ms = 0;
     GArray *gaps = NULL;
-    for (size_t i = 1; i < count; i++)
-        WT_ADD(&gaps, double) = WT_AT(starts, double, i) - WT_AT(starts, double, i - 1);
+    WT_EACH (const struct wt_burst, burst, bursts) {
+        if (cause != WT_NO_CAUSE && burst->cause != cause)
+            continue;
+        if (count++)
+            WT_ADD(&gaps, double) = burst->start_ms - last_ms;
+        last_ms = burst->start_ms;
+    }
     double period = wt_median(gaps);
     WT_EACH (const double, gap, gaps)
         even += fabs(*gap - period) <= 0.15 * period;
     wt_array_free(&gaps);
-    return count >= RECURRING && (double)even >= 0.7 * (double)(count - 1) ? period : 0;
+    return count >= RECURRING + (size_t)(cause != WT_NO_CAUSE) &&
+                   (double)even >= 0.7 * (double)(count - 1)
+               ? period
+               : 0;
 }
 
 static bool stalls_recur(const struct judge *judge, const struct wt_finding *stalls)
@@ -126,12 +136,14 @@ static struct wt_finding find_stalls(const struct judge *judge)
     const struct wt_breakdown *breakdown = judge->breakdown;
     struct wt_finding stalls = compare(judge, WT_SHAPE_SMOOTH, WT_SPANS(LATE), judge->usual);
     stalls.slow = longest_with(judge->findings->slow, stalls.cause, true);
-    stalls.period_ms = period_of(breakdown->late_starts);
+    stalls.period_ms = period_of(breakdown->bursts, WT_NO_CAUSE);
     if (stalls_recur(judge, &stalls))
         stalls.shape = breakdown->norm.is_uneven ? WT_SHAPE_UNEVEN : WT_SHAPE_STALLS;
     else if (breakdown->freeze_count > 0)
         stalls.shape =
             breakdown->freeze_count == 1 && stalls.slow ? WT_SHAPE_FREEZE : WT_SHAPE_STALLS;
+    if (!(stalls.period_ms > 0)) /* a stray stall must not hide the period of the rest */
+        stalls.period_ms = period_of(breakdown->bursts, stalls.cause);
     return stalls;
 }
 

@@ -239,6 +239,14 @@ def test_hitches_come_before_an_even_wait_that_leaves_frames_faster_than_any_dis
     assert (found["shape"], found["cause"]) == ("stalls", "disk"), found["verdict"]
 
 
+def test_a_stray_stall_does_not_hide_the_period_of_the_rest(why):
+    capture = Sample()
+    for turn in range(5):
+        capture.frame(20, on_cpu=5).frame(on_cpu=5, run_queue=20 * (turn == 2))
+        capture.frame(40, on_cpu=5).frame(on_cpu=60)
+    assert why(capture)["period_ms"] == approx(365)
+
+
 def test_pacing_and_a_steady_gpu_are_no_fault_but_a_dropped_frame_is_listed(why):
     capture = Sample().frame(200, declared={"gpu": 6}, on_cpu=2, wait=6, sleep=8.7)
     found = why(capture.frame(declared={"gpu": 6}, on_cpu=2, wait=6, run_queue=20, sleep=5.3))
