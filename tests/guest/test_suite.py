@@ -1,6 +1,7 @@
 """The tracer's own tests, run by pytest inside the guest on each kernel. Under emulation that takes
 long, so `./run kernels` does it and ctest does not. FILES are the test files, and TARGETS and TOOLS
-the programs that they start. The other files need compilers, PAM, Vulkan or a real disk."""
+the programs that they start. The other files need compilers, PAM, Vulkan, a real disk or a real
+CPU's speed."""
 import shutil
 import sysconfig
 from pathlib import Path
@@ -11,9 +12,9 @@ from support.guest import KERNELS, X86_64, kernel_image, libraries_of, run_machi
 from support.paths import BUILD, ENGINE, READER, SOURCE, TEST_BIN, TRACER
 
 FILES = ["test_windows", "test_frames", "test_errors", "test_faults", "test_files", "test_gaps",
-         "test_liars", "test_live", "test_loops", "test_privilege", "test_reattach", "test_targets"]
+         "test_liars", "test_live", "test_privilege", "test_reattach", "test_targets"]
 TARGETS = ["puppet", "puppet_v2", "libpuppet_library.so", "host", "shuffle", "libplugin_alpha.so",
-           "libplugin_beta.so", "loops", "liar", "future_liar", "mock_llama"]
+           "libplugin_beta.so", "liar", "future_liar", "mock_llama"]
 TOOLS = ["python3", "sh", "unshare", "nsenter", "setsid", "setpriv", "prlimit", "mount", "umount",
          "cat", "true", "nice", "sync", "fincore", "readelf", "objcopy"]
 OTHERS = ["/usr/sbin/bpftool", "/etc/passwd", "/etc/group"]
