@@ -250,13 +250,18 @@ static bool outweighs(const struct wt_finding *event, const struct wt_finding *s
     return event->cause_ms >= steady->cause_ms * (event->cause == steady->cause ? 0.6 : 1.0 / 3);
 }
 
+static bool drops_a_refresh(const struct wt_finding *stalls)
+{
+    return wt_is_trouble(stalls->shape) && stalls->cause != WT_CAUSE_STEAL && stalls->slow &&
+           stalls->slow->of->rank.size > WT_SMOOTH_FRAME_MS;
+}
+
 /* Frames that come faster than any display shows them hide an even slowness, and not a hitch. */
 static bool is_all_that_shows(const struct wt_norm *norm, const struct wt_finding *event,
                               const struct wt_finding *steady)
 {
-    return norm->of_frames && norm->typical_ms < FAST_FRAME_MS && wt_is_trouble(event->shape) &&
-           event->cause != steady->cause && event->cause != WT_CAUSE_STEAL && event->slow &&
-           event->slow->of->rank.size >= 2 * WT_SMOOTH_FRAME_MS;
+    return norm->of_frames && norm->typical_ms < FAST_FRAME_MS && event->cause != steady->cause &&
+           drops_a_refresh(event);
 }
 
 static void find_asides(const struct judge *judge, const struct wt_finding *steady)
@@ -305,7 +310,8 @@ void wt_judge(struct wt_findings *findings, const struct wt_culprit_table *judge
     if (isnan(findings->breakdown.norm.typical_ms) && findings->breakdown.norm.of_frames)
         steady.shape = WT_SHAPE_SMOOTH;
     /* Where frames stay smooth through a change, it is the stalls that people see. */
-    bool is_unseen = findings->breakdown.norm.of_frames && findings->breakdown.stall_count > 0 &&
+    bool is_unseen = findings->breakdown.norm.of_frames &&
+                     (findings->breakdown.stall_count > 0 || drops_a_refresh(&stalls)) &&
                      change.slow_ms < WT_SMOOTH_FRAME_MS / 2;
     bool is_change =
         wt_is_trouble(change.shape) &&

@@ -239,6 +239,14 @@ def test_hitches_come_before_an_even_wait_that_leaves_frames_faster_than_any_dis
     assert (found["shape"], found["cause"]) == ("stalls", "disk"), found["verdict"]
 
 
+def test_short_hitches_come_before_a_step_that_leaves_frames_smooth(why):
+    capture = Sample()
+    for length in (1, 1, 3, 1):
+        capture.frame(150, on_cpu=length).frame(on_cpu=length, disk=30)
+    found = why(capture.frame(150, on_cpu=1))
+    assert (found["shape"], found["cause"]) == ("stalls", "disk"), found["verdict"]
+
+
 def test_a_stray_stall_does_not_hide_the_period_of_the_rest(why):
     capture = Sample()
     for turn in range(5):
