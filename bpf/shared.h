@@ -153,7 +153,7 @@ struct wt_thread {
  * that number % WT_PLACES. */
 static inline uint64_t wt_place(uint64_t ip, uint64_t sp)
 {
-    return (ip ^ sp << 17) * 0x9e3779b97f4a7c15 >> 16;
+    return (ip ^ sp << 17) * 0x9e3779b97f4a7c15 >> 32;
 }
 
 /* Kernel fields that depend on its configuration. */

@@ -2,6 +2,7 @@
 #include "tests/support/unit.h"
 
 #include "bpf/kernel/blocked.h"
+#include "bpf/shared.h"
 
 static enum wt_cause state_in(int64_t syscall, uint64_t second, uint64_t third)
 {
@@ -60,4 +61,13 @@ TEST(an_interrupted_task_is_no_waker_but_a_sender_on_the_loopback_is)
     assert_int_equal(wt_ending_of(&waking), WT_ENDED_BY_DEVICE);
     waking.waker_syscall = __NR_sendto;
     assert_int_equal(wt_ending_of(&waking), WT_ENDED_UNKNOWN);
+}
+
+/* All of a thread's locks and conditions block at one instruction in libc. */
+TEST(places_that_differ_only_in_their_depth_use_every_slot)
+{
+    unsigned slots = 0;
+    for (uint64_t depth = 0; depth < 1024; depth += 16)
+        slots |= 1U << wt_place(0x7f3a1c285d36, 0x7ffd4e9b2000 - depth) % WT_PLACES;
+    assert_int_equal(slots, (1U << WT_PLACES) - 1);
 }
