@@ -21,8 +21,10 @@ const char *wt_keep_text(struct wt_definitions *definitions, const char *text)
 static bool is_runtime(const char *module)
 {
     static const char *const runtimes[] = {
-        "libc.so", "libc-2", "libm.so",  "libpthread", "libstdc++", "libc++",  "libgcc_s",
-        "libgomp", "libomp", "ld-linux", "ld-musl",    "[vdso]",    "libasan", "libtsan"};
+        "libc.so", "libc-2", "libm.so", "libpthread", "libstdc++", "libc++", "libgcc_s", "libgomp",
+        "libomp", "ld-linux", "ld-musl", "[vdso]", "libasan", "libtsan",
+        /* Wine's */
+        "ntdll.", "kernel32.", "kernelbase.", "ucrtbase.", "msvcrt.", "msvcp", "vcruntime"};
     for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
         if (g_str_has_prefix(module, runtimes[i]))
             return true;

@@ -90,12 +90,25 @@ struct wt_compile_message {
     struct wt_ctx_compile compile;
 };
 
+/* The stack that a Windows program has left for Wine's; all 0 otherwise. */
+struct wt_windows_stack {
+    uint64_t ip, sp, fp;
+    uint64_t at; /* where its bytes begin in the copy, after those of the thread's present stack */
+};
+
 /* The top of a thread's user stack, for libdw to unwind: Debian's libraries have no frame
  * pointers, so the kernel's own walk would stop in libc. `size` bytes follow it. */
 struct wt_raw_stack {
     uint64_t ip, sp, fp, link;
     uint64_t size;
+    struct wt_windows_stack windows;
 };
+
+/* The stack pointer as a stretch has it: under Wine, the sum of both stacks'. */
+static inline uint64_t wt_place_sp(const struct wt_raw_stack *stack)
+{
+    return stack->sp + stack->windows.sp;
+}
 
 struct wt_stack_message {
     struct wt_message head;

@@ -63,7 +63,10 @@ static bool only_waits(const char *name)
 /* Whether a frame could tell its reader where to look. */
 static bool says_something(const struct wt_location *at)
 {
-    static const char *const roots[] = {"main", "_start", "[generated code]", NULL};
+    static const char *const roots[] = {
+        "main",     "_start",         "[generated code]",  "WinMain",
+        "wWinMain", "mainCRTStartup", "WinMainCRTStartup", "__tmainCRTStartup",
+        NULL};
     static const char *const libraries[] = {"std::",  "__gnu_cxx::", "__gthread",
                                             "core::", "alloc::",     "runtime."};
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)

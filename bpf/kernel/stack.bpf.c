@@ -7,10 +7,12 @@
 #include <linux/bpf_perf_event.h>
 
 #include "bpf/kernel/blocked.h"
+#include "bpf/kernel/wine.h"
 #include <bpf/bpf_tracing.h>
 
 #define PAGE 4096
-#define WORKER_STACK_NS WT_MS /* all workers together send 1000 sampled stacks a second */
+#define MOST_OF_WINE (4UL * PAGE) /* leaves room for the Windows stack */
+#define WORKER_STACK_NS WT_MS     /* all workers together send 1000 sampled stacks a second */
 
 struct copy {
     struct wt_stack_message message;
@@ -30,20 +32,45 @@ static __always_inline uint64_t bytes_in_use(const struct task_struct *task, uin
     return min_u64(task->pid == task->tgid ? task->mm->start_stack - sp : top - sp, WT_STACK_BYTES);
 }
 
-/* Page by page, since a copy that runs into a missing page fails whole. */
-static __always_inline uint64_t copy_bytes(uint8_t *to, uint64_t sp, uint64_t wanted)
+/* Adds to the `size` bytes that this CPU's copy has, and returns its new size. It goes page by
+ * page, since a read that runs into a missing page fails whole. */
+__noinline uint64_t wt_copy_bytes(uint64_t size, uint64_t from, uint64_t wanted)
 {
-    uint64_t size = 0;
-    for (uint64_t page = 0; page < WT_STACK_BYTES / PAGE && size < wanted; page++) {
-        uint64_t step = min_u64(PAGE - (sp + size) % PAGE, wanted - size);
+    struct copy *copy = bpf_map_lookup_elem(&wt_copies, &(uint32_t){0});
+    uint64_t end = from + wanted;
+    for (uint64_t page = 0; copy && page < WT_STACK_BYTES / PAGE && from < end; page++) {
+        uint64_t step = min_u64(PAGE - from % PAGE, end - from);
         barrier_var(step);
         barrier_var(size);
         if (step > PAGE || size > WT_STACK_BYTES - PAGE ||
-            bpf_probe_read_user(to + size, (uint32_t)step, (const void *)(sp + size)))
+            bpf_probe_read_user(copy->bytes + size, (uint32_t)step, (const void *)from))
             break;
         size += step;
+        from += step;
     }
     return size;
+}
+
+/* Notes a Windows stack that the thread has left, and sets how many bytes each stack gives: the
+ * present one's end at `windows.at`, and all of them at `size`. */
+static __always_inline void measure(struct wt_raw_stack *raw, const struct task_struct *task)
+{
+    uint64_t teb = wine_teb(task), saved = teb ? wt_wine_saved(teb, raw->sp) : 0;
+    if (saved)
+        raw->windows = (struct wt_windows_stack){
+            user_word(saved + SAVED_IP), user_word(saved + SAVED_SP), user_word(saved + SAVED_FP),
+            min_u64(saved - raw->sp, MOST_OF_WINE)};
+    uint64_t of_windows = teb ? windows_bytes_above(teb, saved ? raw->windows.sp : raw->sp) : 0;
+    raw->size = of_windows ? min_u64(raw->windows.at + of_windows, WT_STACK_BYTES)
+                           : bytes_in_use(task, raw->sp);
+}
+
+static __always_inline void fill(struct wt_raw_stack *raw)
+{
+    uint64_t last = raw->size - raw->windows.at;
+    if (raw->windows.sp)
+        raw->windows.at = wt_copy_bytes(0, raw->sp, raw->windows.at);
+    raw->size = wt_copy_bytes(raw->windows.at, raw->windows.sp ? raw->windows.sp : raw->sp, last);
 }
 
 static __always_inline void restore_return(struct copy *copy, uint32_t tid, uint64_t sp)
@@ -71,15 +98,18 @@ __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32
         return false;
     struct task_struct *task = bpf_get_current_task_btf();
     struct user_regs regs = user_regs_of(task);
-    uint64_t used = bpf_ringbuf_query(&wt_ring, BPF_RB_AVAIL_DATA),
-             wanted = with_bytes ? bytes_in_use(task, regs.sp) : 0;
-    if (used + wanted >
+    struct wt_stack_message *message = &copy->message;
+    message->stack =
+        (struct wt_raw_stack){.ip = regs.ip, .sp = regs.sp, .fp = regs.fp, .link = regs.link};
+    if (with_bytes)
+        measure(&message->stack, task);
+    uint64_t used = bpf_ringbuf_query(&wt_ring, BPF_RB_AVAIL_DATA);
+    if (used + message->stack.size >
         capture->ring_bytes / 8 * 3) { /* what is left of context's half is for stretches */
         __sync_fetch_and_add(&capture->context_lost, 1);
         return false;
     }
-    struct wt_stack_message *message = &copy->message;
-    uint64_t size = copy_bytes(copy->bytes, regs.sp, wanted);
+    fill(&message->stack);
     restore_return(copy, (uint32_t)task->pid, regs.sp);
     message->head = (struct wt_message){(uint16_t)kind, WT_NO_LOOP, (uint32_t)task->pid};
     describe_task(&message->task, capture, task);
@@ -87,8 +117,7 @@ __noinline int wt_send_stack(uint32_t kind, uint32_t state, uint64_t now, uint32
     message->state = state;
     message->owner = futex_owner(&regs);
     message->syscall = (int32_t)regs.syscall;
-    message->stack = (struct wt_raw_stack){regs.ip, regs.sp, regs.fp, regs.link, size};
-    size += sizeof *message;
+    uint64_t size = sizeof *message + message->stack.size;
     uint64_t flags = wake_up_flag(capture, used + size + BPF_RINGBUF_HDR_SZ, size);
     /* This check is the last use before the call: the verifier of Linux 6.12 forgets a register's
      * bounds when a copy of it, plus a constant, is compared. */

@@ -5,6 +5,7 @@
 #include "bpf/kernel/blocked.h"
 #include "bpf/kernel/stack.h"
 #include "bpf/kernel/throttle.h"
+#include "bpf/kernel/wine.h"
 
 #define FOLLOW_FOR_NS (120 * WT_SECOND)
 
@@ -79,7 +80,8 @@ static __always_inline void block(struct wt_thread *thread, struct task_struct *
     thread->is_stuck = blocked.uninterruptible && !blocked.io_wait;
     thread->syscall = (int32_t)regs->syscall;
     thread->ip = regs->ip;
-    thread->sp = regs->sp;
+    /* Wine's stack is the same for all of a call's callers, so the Windows one tells them apart. */
+    thread->sp = regs->sp + left_windows_sp(task, regs->sp);
     enum wt_call_kind call = wt_call_kind(regs->syscall);
     thread->descriptor = descriptor_waited_on(regs, call);
     thread->awaits_any = thread->descriptor < 0 && call == WT_CALL_POLLS;

@@ -183,7 +183,7 @@ struct task_io_accounting {
 
 #ifdef __TARGET_ARCH_x86
 struct thread_struct {
-    unsigned long fsbase;
+    unsigned long fsbase, gsbase;
 };
 
 struct thread_info {

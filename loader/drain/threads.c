@@ -94,8 +94,8 @@ static void take_stack(struct wt_drain *drain, const struct wt_stack_message *me
     struct wt_thread_history *thread = thread_of(drain, &message->task, message->time_ns);
     struct wt_stack_copy *copy = wt_stack_copy(&drain->stacks, message);
     if (message->head.kind == WT_MESSAGE_BLOCKED) {
-        struct wt_stack_copy **place =
-            &data_of(thread)->places[wt_place(message->stack.ip, message->stack.sp) % WT_PLACES];
+        uint64_t slot = wt_place(message->stack.ip, wt_place_sp(&message->stack)) % WT_PLACES;
+        struct wt_stack_copy **place = &data_of(thread)->places[slot];
         g_clear_pointer(place, wt_stack_release);
         *place = copy;
         return;

@@ -184,7 +184,7 @@ struct wt_stack_copy *wt_stack_copy(struct wt_stacks *stacks,
                                    0,
                                    message->time_ns,
                                    raw->ip,
-                                   raw->sp,
+                                   wt_place_sp(raw),
                                    g_memdup2(raw, sizeof *raw + raw->size)};
     stacks->bytes += raw->size;
     if (stacks->bytes > MOST_BYTES && !wt_stack_id(copy))

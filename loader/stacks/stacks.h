@@ -20,7 +20,7 @@ struct wt_stacks {
 struct wt_stack_copy {
     struct wt_stacks *stacks;
     uint32_t pid, id;
-    uint64_t time_ns, ip, sp;
+    uint64_t time_ns, ip, sp; /* `sp` is from wt_place_sp() */
     struct wt_raw_stack *raw; /* NULL once it has been unwound */
 };
 

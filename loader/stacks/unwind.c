@@ -49,9 +49,14 @@ static bool word_at(const struct wt_raw_stack *raw, uint64_t offset, uint64_t *w
     return true;
 }
 
-static bool read_stack(const void *raw, uint64_t address, uint64_t *word)
+/* In the thread's present stack, or in the Windows one that it has left. */
+static bool read_stack(const void *copy, uint64_t address, uint64_t *word)
 {
-    return word_at(raw, address - ((const struct wt_raw_stack *)raw)->sp, word);
+    const struct wt_raw_stack *raw = copy;
+    const struct wt_windows_stack *windows = &raw->windows;
+    if (!windows->sp || address - raw->sp < windows->at)
+        return word_at(raw, address - raw->sp, word);
+    return address >= windows->sp && word_at(raw, windows->at + (address - windows->sp), word);
 }
 
 static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *context)
@@ -99,18 +104,16 @@ static int add_frame(Dwfl_Frame *frame, void *context)
     return stack->depth < WT_MAX_STACK_DEPTH ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-/* Wine runs its own Unix code on another stack, so one stack has only one kind of frame. */
-static bool unwind_pe(const struct wt_symbols *symbols, const struct wt_raw_stack *raw,
+/* Adds the frames of Windows binaries, from `address` on. */
+static void unwind_pe(const struct wt_symbols *symbols, uint64_t address, struct wt_pe_frame frame,
                       struct wt_unwound *stack)
 {
-    struct wt_pe_frame frame = {raw->sp, raw->fp, read_stack, raw};
     const struct wt_module *module;
-    for (uint64_t address = raw->ip; stack->depth < WT_MAX_STACK_DEPTH &&
-                                     (module = wt_module_at(symbols, address)) && !module->dwfl;) {
+    while (stack->depth < WT_MAX_STACK_DEPTH && (module = wt_module_at(symbols, address)) &&
+           !module->dwfl) {
         stack->addresses[stack->depth++] = address;
         address = wt_pe_unwind(&module->pe, (uint32_t)(address - module->start), &frame);
     }
-    return stack->depth;
 }
 
 /* The vdso of arm64 has no unwind tables, and libdw would take its caller's frame for its own. A
@@ -154,7 +157,8 @@ static bool matches(const struct wt_unwound *stack, const struct wt_raw_stack *r
         return false;
     uint64_t word;
     for (uint32_t i = 1; i < stack->depth; i++)
-        if (!word_at(raw, stack->found_at[i], &word) || word != stack->addresses[i])
+        if (stack->addresses[i] != raw->windows.ip &&
+            (!word_at(raw, stack->found_at[i], &word) || word != stack->addresses[i]))
             return false;
     return true;
 }
@@ -168,9 +172,15 @@ struct wt_unwound *wt_unwind(struct wt_unwinder *unwinder, const struct wt_raw_s
     if (matches(stack, raw))
         return stack;
     *stack = (struct wt_unwound){.sp = raw->sp, .addresses = {raw->ip}};
-    if (!unwind_pe(&unwinder->symbols, raw, stack))
+    const struct wt_symbols *symbols = &unwinder->symbols;
+    unwind_pe(symbols, raw->ip, (struct wt_pe_frame){raw->sp, raw->fp, read_stack, raw}, stack);
+    if (!stack->depth)
         unwind_elf(unwinder, raw, stack);
     stack->depth += !stack->depth;
+    const struct wt_windows_stack *windows = &raw->windows;
+    if (windows->sp)
+        unwind_pe(symbols, windows->ip,
+                  (struct wt_pe_frame){windows->sp, windows->fp, read_stack, raw}, stack);
     locate_returns(stack, raw);
     return stack;
 }
