@@ -67,10 +67,13 @@ static __always_inline void measure(struct wt_raw_stack *raw, const struct task_
 
 static __always_inline void fill(struct wt_raw_stack *raw)
 {
-    uint64_t last = raw->size - raw->windows.at;
-    if (raw->windows.sp)
-        raw->windows.at = wt_copy_bytes(0, raw->sp, raw->windows.at);
-    raw->size = wt_copy_bytes(raw->windows.at, raw->windows.sp ? raw->windows.sp : raw->sp, last);
+    if (!raw->windows.sp) {
+        raw->size = wt_copy_bytes(0, raw->sp, raw->size);
+        return;
+    }
+    uint64_t of_windows = raw->size - raw->windows.at;
+    raw->windows.at = wt_copy_bytes(0, raw->sp, raw->windows.at);
+    raw->size = wt_copy_bytes(raw->windows.at, raw->windows.sp, of_windows);
 }
 
 static __always_inline void restore_return(struct copy *copy, uint32_t tid, uint64_t sp)

@@ -167,8 +167,8 @@ struct wt_unwound *wt_unwind(struct wt_unwinder *unwinder, const struct wt_raw_s
 {
     if (!unwinder->known)
         return NULL;
-    uint64_t hash = (raw->ip ^ raw->sp) * 0x9e3779b97f4a7c15;
-    struct wt_unwound *stack = &unwinder->known[(hash >> 32) % WT_UNWOUND_SLOTS];
+    uint64_t slot = wt_place(raw->ip, wt_place_sp(raw)) % WT_UNWOUND_SLOTS;
+    struct wt_unwound *stack = &unwinder->known[slot];
     if (matches(stack, raw))
         return stack;
     *stack = (struct wt_unwound){.sp = raw->sp, .addresses = {raw->ip}};
