@@ -81,7 +81,8 @@ def test_a_name_stands_for_the_one_process_that_has_it(puppet, trace, out, tmp_p
     first = puppet(program)
     assert f"tracing {first.pid} " in trace("--pid", "a-name-longer-than-comm", "-o", out).stop()
     second = puppet(program)
-    assert f"({first.pid}, {second.pid})" in refusal("--pid", "a-name-longer-than-comm")
+    low, high = sorted([first.pid, second.pid])  # pids wrap around
+    assert f"({low}, {high})" in refusal("--pid", "a-name-longer-than-comm")
 
 
 def test_the_list_shows_who_can_be_traced_and_how(root, spawn, puppet, tmp_path):
