@@ -18,9 +18,12 @@ static void find_hangs(struct wt_findings *findings)
     const struct wt_evidence *evidence = &findings->run->evidence;
     WT_EACH_VALUE (const struct wt_ctx_hang, hang, &evidence->hangs) {
         bool ended = evidence->last_end_ns > hang->start_ns;
+        /* A tracer that was killed wrote no last counts. */
+        double open_ms =
+            wt_to_ms(MAX(hang->time_ns, evidence->counts.time_ns)) - wt_to_ms(hang->start_ns);
         if (!ended || hang->time_ns >= evidence->range.from_ns)
             WT_ADD(&findings->hangs, struct wt_hang) =
-                (struct wt_hang){wt_to_ms(hang->time_ns) / 1e3, hang, ended,
+                (struct wt_hang){wt_to_ms(hang->time_ns) / 1e3, hang, ended, ended ? NAN : open_ms,
                                  wt_find_stack(&evidence->definitions, hang->stack)};
     }
     wt_keep_largest(findings->hangs, LISTED_HANGS);

@@ -62,6 +62,7 @@ struct wt_hang {
     double reported_s;
     const struct wt_ctx_hang *is;
     bool ended;
+    double open_ms; /* from its start to the capture's end; NaN if it ended */
     struct wt_stack stack;
 };
 

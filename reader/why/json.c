@@ -196,6 +196,7 @@ static void put_gaps(json_object *why, const struct wt_findings *findings)
         wt_put_number(row, "reported_s", hang->reported_s);
         wt_put_number(row, "ms", wt_to_ms(hang->is->time_ns) - wt_to_ms(hang->is->start_ns));
         wt_put_flag(row, "ended", hang->ended);
+        wt_put_number(row, "open_ms", hang->open_ms);
         wt_put_count(row, "tid", hang->is->tid);
         wt_put_text(row, "state", wt_state_name(hang->is->state));
         wt_put_stack(row, hang->stack);

@@ -301,10 +301,9 @@ static void write_ending(const struct writer *writer)
     } else if (hang) {
         new_sentence(writer);
         WRITE(writer,
-              "Hung: a %s had not ended after %.0f ms, and never did in this capture (thread %u in "
+              "Hung: a %s had not ended when the capture did, %.0f ms after it began (thread %u in "
               "state %s, at %s).",
-              wt_span_name(hang->is->span_kind),
-              wt_to_ms(hang->is->time_ns) - wt_to_ms(hang->is->start_ns), hang->is->tid,
+              wt_span_name(hang->is->span_kind), hang->open_ms, hang->is->tid,
               wt_state_name(hang->is->state),
               hang->stack.depth ? WT_AT_LINE(wt_stack_place(hang->stack)) : "an unknown place");
     }

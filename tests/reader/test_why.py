@@ -144,6 +144,7 @@ def test_a_hang_leads_the_verdict_if_it_never_ended(why, ends):
     found = why(capture.window(int(ends), mutex=4000))
     assert found["healthy"] is False and found["verdict"].startswith("Hung") is not ends
     assert (found["hangs"][0]["ms"], found["hangs"][0]["where"]) == (3000, "flush_log (target)")
+    assert found["hangs"][0]["open_ms"] == (None if ends else 3000)
 
 
 def test_what_the_capture_lacks_is_said(why):

@@ -1,6 +1,7 @@
 """The live view, the flight recorder and hangs."""
 import re
 import signal
+import time
 
 from support import ctx
 from support.process import wait_until
@@ -78,6 +79,22 @@ def test_a_blocked_window_is_reported_while_it_hangs(puppet, trace, out):
     assert tracer.stop().count("hang: a window") == 1
     [hang] = context(out, ctx.Hang)
     assert ctx.STATES[hang.state] == "sleep" and "puppet_serve" in stacks_of(out, [hang])[0]
+
+
+def test_a_hang_that_never_ends_lasts_until_the_capture_does(puppet, trace, out):
+    target = puppet()
+    tracer = trace("--pid", target.pid, "-o", out, "--hang", 0.1)
+    before = time.monotonic()
+    target.do("loop request windows=3 begin")
+    tracer.wait_to_say("hang: a window")
+    reported = time.monotonic()
+    wait_until(lambda: time.monotonic() - reported > 1, "the hang to outlast its report")
+    tracer.stop()
+    longest_ms = (time.monotonic() - before) * 1000
+    found = read_json("why", out)
+    [hang] = found["hangs"]
+    assert hang["ms"] + 1000 < hang["open_ms"] < longest_ms
+    assert f"{hang['open_ms']:.0f} ms after it began" in found["verdict"]
 
 
 def test_a_spinning_frame_is_reported_and_recorded_while_it_hangs(puppet, trace, out, tmp_path):

@@ -25,7 +25,7 @@ interface Why {
   beat?: { kind: string | null; ms: Figure; missed: Figure };
   zones?: { zone: string; ms: number; share: Figure }[];
   functions: { function: string; module: string; ms: number; share: Figure }[];
-  hangs: (Stacked & { span: string; ms: number; ended: boolean; state: string })[];
+  hangs: (Stacked & { span: string; ms: number; open_ms: number; ended: boolean; state: string })[];
   threads: { tid: number; name: string; ms: Record<string, number> }[];
   rivals: { name: string; pid: number; whose: string; loop_ms: number; others_ms: number }[];
   fault_files: { path: string | null; major: number; ms: number; disk_bytes: number }[];

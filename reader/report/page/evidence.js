@@ -74,7 +74,7 @@ function traceCards({ summary, after_moves }) {
 /** @param {Explored} run */
 function hangCard({ why, words }) {
   const hang = why.hangs.find(({ ended }) => !ended);
-  return !hang ? null : card(`${capital(hang.span)} that did not end`, `After ${figure(hang.ms)} ms its thread was ${words(hang.state)}.`, stackList(framesOf(hang)));
+  return !hang ? null : card(`${capital(hang.span)} that did not end`, `It began ${figure(hang.open_ms)} ms before the capture ended. After ${figure(hang.ms)} ms its thread was ${words(hang.state)}.`, stackList(framesOf(hang)));
 }
 
 /** @param {Run} run */
